@@ -1,0 +1,35 @@
+"""One channel's word times as arrays, which every prosodic feature starts from."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from speechseg.transcript import Word
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    """An entry per word. Times are NaN for untimed words."""
+
+    start: NDArray[np.float64]
+    end: NDArray[np.float64]
+    speaker: NDArray[np.int32]
+    """Speakers numbered from 0; -1 where a word has no label."""
+    estimated: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, words: Sequence[Word]) -> Timeline:
+        numbers: dict[str | None, int] = {None: -1}
+        return cls(
+            np.array([word.start for word in words], np.float64),
+            np.array([word.end for word in words], np.float64),
+            np.array([numbers.setdefault(word.speaker, len(numbers) - 1) for word in words], np.int32),
+            np.array([word.estimated for word in words], np.bool_),
+        )
+
+    def __len__(self) -> int:
+        return len(self.start)

@@ -1,0 +1,18 @@
+"""Frame-level measurements of one channel of audio."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+STEP = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """Frame i is centred on i * STEP seconds."""
+
+    pitch: NDArray[np.float32]
+    """Hz; NaN where unvoiced."""
+    level: NDArray[np.float32]
+    """dB relative to full scale."""

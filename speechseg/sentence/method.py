@@ -1,0 +1,107 @@
+"""What a sentence method is: it learns from labelled gaps and gives posteriors over none, statement and question."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from speechseg.prosody.table import PROSODY_GROUPS, GapTable
+
+NONE, STATEMENT, QUESTION = range(3)
+FEATURE_GROUPS = ("lexical", "tags", *PROSODY_GROUPS)
+Posteriors = NDArray[np.floating[Any]]
+"""Shape (gaps, 3); each row sums to 1."""
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    """One channel of training data, with NONE, STATEMENT or QUESTION for the gap after each word."""
+
+    gaps: GapTable
+    labels: NDArray[np.int8]
+    recording: str = ""
+
+
+def _silent(message: str) -> None:
+    """The default progress report."""
+
+
+@dataclass(frozen=True)
+class TrainOptions:
+    """How to train. A method reads the options that concern it."""
+
+    groups: frozenset[str] = frozenset(FEATURE_GROUPS)
+    seed: int = 0
+    language: str = "en"
+    progress: Callable[[str], None] = _silent
+    order: int = 3
+    """The n-gram order of a language model."""
+    extra_text: Sequence[Example] = ()
+    """Untimed text for a language model."""
+    arpa: str | None = None
+    """The text of an ARPA file to use instead of estimating a language model."""
+    parts: tuple[str, ...] = ()
+    """The names of the methods that a hybrid, combiner or reranker holds; empty for its default."""
+    trained: tuple[SentenceMethod, ...] = ()
+    """Methods already fitted to this training data: parts to reuse, or the network to adapt."""
+
+
+@dataclass(frozen=True, eq=False)
+class Stored:
+    """A method as data, ready for a model directory. Nothing in it is pickled."""
+
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """JSON values."""
+    arrays: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    """Numeric or Unicode arrays, for one `.npz` file."""
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    """Whole files by name: ARPA, CRFsuite."""
+    parts: Mapping[str, SentenceMethod] = field(default_factory=dict)
+    """Methods held by this one, each saved in a folder of that name."""
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """Posteriors, and what a method knows about making the text readable."""
+
+    posteriors: Posteriors
+    commas: NDArray[np.bool_] | None = None
+    """Whether a comma follows each word, should no sentence end there."""
+    spellings: Mapping[int, str] = field(default_factory=dict)
+    """Tokens with capitals inside a sentence ("I", "London"), by word index."""
+
+
+class SentenceMethod(ABC):
+    """A fitted method. It is immutable, picklable and safe to share between threads."""
+
+    name: ClassVar[str]
+    """Its `--method` name."""
+
+    @classmethod
+    @abstractmethod
+    def fit(cls, train: Sequence[Example], dev: Sequence[Example], options: TrainOptions) -> Self:
+        """Learn from `train`; calibrate and tune on `dev`."""
+
+    @abstractmethod
+    def posteriors(self, gaps: GapTable) -> Posteriors:
+        """P(none), P(statement) and P(question) at each gap, whichever columns are unknown."""
+
+    @abstractmethod
+    def store(self) -> Stored: ...
+
+    @classmethod
+    @abstractmethod
+    def restore(cls, stored: Stored) -> Self: ...
+
+    @property
+    def columns(self) -> frozenset[str]:
+        """The prosody columns that can change its posteriors; this tells whether it can use audio."""
+        return frozenset()
+
+    def predict(self, gaps: GapTable) -> Prediction:
+        return Prediction(self.posteriors(gaps))
