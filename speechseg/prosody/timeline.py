@@ -33,3 +33,22 @@ class Timeline:
 
     def __len__(self) -> int:
         return len(self.start)
+
+    def speaker_groups(self) -> list[NDArray[np.intp]]:
+        """The indices of each speaker's words; unlabelled words count as one more speaker."""
+        order = np.argsort(self.speaker, kind="stable")
+        return np.split(order, np.flatnonzero(np.diff(self.speaker[order])) + 1)
+
+
+def shifted(values: NDArray[np.floating], by: int) -> NDArray[np.floating]:
+    """Entry i becomes that of i + by, and NaN past either end.
+
+    >>> shifted(np.array([1.0, 2.0, 3.0]), 1)
+    array([ 2.,  3., nan])
+    """
+    result = np.full_like(values, np.nan)
+    if by > 0:
+        result[:-by] = values[by:]
+    else:
+        result[-by:] = values[: max(len(values) + by, 0)]
+    return result

@@ -1,0 +1,22 @@
+"""The one extractor, for training and for use."""
+
+from collections.abc import Mapping
+
+from speechseg.prosody.table import GapTable
+from speechseg.prosody.timeline import Timeline
+from speechseg.prosody.timing import timing_columns
+from speechseg.prosody.track import Track
+from speechseg.tokens import token
+from speechseg.transcript import Transcript
+
+
+def extract(transcript: Transcript, tracks: Mapping[str | None, Track] | None = None) -> list[GapTable]:
+    """A table for each channel, in order of appearance. `tracks` holds the audio's measurements by channel."""
+    channels = transcript.channels()
+    timelines = {channel: Timeline.of(words) for channel, words in channels.items()}
+    tables = []
+    for channel, words in channels.items():
+        others = [timeline for other, timeline in timelines.items() if other != channel]
+        columns = timing_columns(timelines[channel], [token(word.text) for word in words], others)
+        tables.append(GapTable(words, columns, channel, transcript.language))
+    return tables
