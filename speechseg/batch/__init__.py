@@ -1,0 +1,1 @@
+"""Many recordings: planning the work, running it anywhere, and resuming it."""
