@@ -1,0 +1,1 @@
+"""Scores for sentence and topic boundaries."""
