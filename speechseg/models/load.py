@@ -1,0 +1,99 @@
+"""Reading a model directory, with a plain message for whatever is wrong with it."""
+
+import hashlib
+import io
+import json
+import zipfile
+import zlib
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from speechseg.errors import InputError
+from speechseg.models.model import ARRAYS, FORMAT, MANIFEST, OWN_KEYS, VERSION, Model, is_plain_name
+from speechseg.sentence import METHODS, method_class
+from speechseg.sentence.method import SentenceMethod, Stored
+
+BUNDLED = Path(__file__).parent / "english"
+DEEPEST_PART = 8
+
+
+def load_model(directory: str | PathLike[str] | None = None) -> Model:
+    """The model saved in `directory`, or the bundled English one."""
+    folder = BUNDLED if directory is None else Path(directory)
+    if not folder.is_dir():
+        cause = "a model is a directory, and this is a file" if folder.exists() else "no such model directory"
+        raise InputError(cause, folder)
+    manifest = read_manifest(folder)
+    threshold = _entry(manifest, "threshold", (int, float), folder)
+    if not 0 <= threshold <= 1:
+        raise InputError(f"the threshold is {threshold}; it must be between 0 and 1", folder / MANIFEST)
+    return Model(
+        _restore(manifest, folder, 0),
+        float(threshold),
+        _entry(manifest, "language", str, folder),
+        _entry(manifest, "topic_prior", (dict, type(None)), folder),
+        {key: value for key, value in manifest.items() if key not in OWN_KEYS},
+    )
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    """The manifest of a model or of one of its parts, if this release understands it."""
+    path = folder / MANIFEST
+    if not path.exists():
+        raise InputError(f"not a model directory: it has no {MANIFEST}", folder)
+    try:
+        manifest = json.loads(_read(path))
+    except (ValueError, RecursionError) as error:
+        raise _damaged("this is not valid JSON", path) from error
+    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
+        raise InputError("not the manifest of a speechseg model", path)
+    version = _entry(manifest, "version", int, folder)
+    if version > VERSION:
+        raise InputError(
+            f"the model has format version {version} and this release reads {VERSION}; upgrade speechseg", path
+        )
+    return manifest
+
+
+def _restore(manifest: dict[str, Any], folder: Path, depth: int) -> SentenceMethod:
+    name = _entry(manifest, "method", str, folder)
+    if name not in METHODS:
+        raise InputError(f'this release has no method "{name}"; upgrade speechseg', folder / MANIFEST)
+    sums, part_names = _entry(manifest, "files", dict, folder), _entry(manifest, "parts", list, folder)
+    if depth > DEEPEST_PART or not all(map(is_plain_name, [*sums, *part_names])):
+        raise _damaged("it names a file or part that is not in its directory", folder / MANIFEST)
+    files = {file: _read(folder / file) for file in sums}
+    for file, content in files.items():
+        # CRFsuite trusts its file completely, so damage has to be caught before it gets there.
+        if hashlib.sha256(content).hexdigest() != sums[file]:
+            raise _damaged("this file has changed since it was saved", folder / file)
+    parts = {part: _restore(read_manifest(folder / part), folder / part, depth + 1) for part in part_names}
+    settings = _entry(manifest, "settings", dict, folder)
+    try:
+        arrays = dict(np.load(io.BytesIO(files.pop(ARRAYS)), allow_pickle=False)) if ARRAYS in files else {}
+        return method_class(name).restore(Stored(settings, arrays, files, parts))
+    except (LookupError, TypeError, ValueError, AttributeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise _damaged(f"its contents do not make a {name} model ({type(error).__name__}: {error})", folder) from error
+
+
+def _read(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except FileNotFoundError as error:
+        raise _damaged("this file is missing", path) from error
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}", path) from error
+
+
+def _entry(manifest: dict[str, Any], key: str, kind: type | tuple[type, ...], folder: Path) -> Any:
+    value = manifest.get(key)
+    if not isinstance(value, kind) or isinstance(value, bool):
+        raise _damaged(f'"{key}" is missing or of the wrong type', folder / MANIFEST)
+    return value
+
+
+def _damaged(cause: str, path: Path) -> InputError:
+    return InputError(f"the model is damaged: {cause}", path)

@@ -1,0 +1,41 @@
+"""A trained model, and the names that its directory uses."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from speechseg.prosody.table import ACOUSTIC_COLUMNS, TIMING_COLUMNS
+from speechseg.sentence.method import SentenceMethod
+
+FORMAT, VERSION = "speechseg-model", 1
+MANIFEST, ARRAYS = "manifest.json", "arrays.npz"
+# The manifest's keys that loading acts on. All others describe the model and are passed through.
+OWN_KEYS = ("format", "version", "method", "language", "threshold", "settings", "files", "parts", "topic_prior")
+
+
+def is_plain_name(name: object) -> bool:
+    """Whether a file or part of this name would lie directly inside the model's directory."""
+    return isinstance(name, str) and name != MANIFEST and re.fullmatch(r"\w[\w.-]*", name) is not None
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A sentence method with what is needed to use it. It is immutable, so threads can share it."""
+
+    method: SentenceMethod = field(repr=False)
+    threshold: float = 0.5
+    """A sentence ends where P(statement) + P(question) reaches this."""
+    language: str = "en"
+    topic_prior: Mapping[str, Any] | None = field(default=None, repr=False)
+    """A topic boundary prior learnt with this model, as JSON; None to use the bundled one."""
+    manifest: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    """Descriptive JSON, such as `features`, `training`, `dev` and `licence`."""
+
+    @property
+    def uses_audio(self) -> bool:
+        return any(self.method.columns.intersection(names) for names in ACOUSTIC_COLUMNS.values())
+
+    @property
+    def uses_times(self) -> bool:
+        return any(self.method.columns.intersection(names) for names in TIMING_COLUMNS.values())
