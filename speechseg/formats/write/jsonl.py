@@ -1,0 +1,83 @@
+"""JSON Lines: one object per recording, holding every field of its words, sentences and topics.
+
+The text is assembled directly, which is about twice as fast as building a dict for each word.
+"""
+
+import json
+from json.encoder import encode_basestring as _string
+
+from speechseg.formats.write.options import WriteOptions
+from speechseg.transcript import Segmentation, Sentence, Topic
+
+VERSION = 1
+
+
+def render(segmentation: Segmentation, options: WriteOptions) -> str:
+    language = "" if segmentation.language is None else f', "language": {_string(segmentation.language)}'
+    sentences = ", ".join([_sentence(sentence, options.posteriors) for sentence in segmentation.sentences])
+    topics = ", ".join(map(_topic, segmentation.topics))
+    return one_line(
+        f'{{"version": {VERSION}, "recording": {_string(segmentation.recording)}{language}, '
+        f'"sentences": [{sentences}], "topics": [{topics}]}}'
+    )
+
+
+def one_line(text: str) -> str:
+    """JSON text as a line. JSON allows three line separators in strings, at which some readers would split it."""
+    for separator in "\x85\u2028\u2029":
+        text = text.replace(separator, f"\\u{ord(separator):04x}")
+    return text + "\n"
+
+
+def _number(value: float | None, digits: str = ".10g") -> str:
+    """Ten digits keep microseconds, and drop the noise of adding a start to a duration."""
+    return "null" if value is None or value - value != 0 else format(value, digits)
+
+
+def _label(value: str | None) -> str:
+    return "null" if value is None else _string(value)
+
+
+def _sentence(sentence: Sentence, with_posteriors: bool) -> str:
+    words = []
+    display, last = sentence.display, len(sentence.words) - 1
+    for index, word in enumerate(sentence.words):
+        text = f'{{"text": {_string(word.text)}, "start": {_number(word.start)}, "end": {_number(word.end)}'
+        # The last word always has its form, which tells a reader that the sentence had forms at all.
+        if display and (display[index] != word.text or index == last):
+            text += f', "display": {_string(display[index])}'
+        if word.speaker is not None:
+            text += f', "speaker": {_string(word.speaker)}'
+        if word.channel != sentence.channel:
+            text += f', "channel": {_label(word.channel)}'
+        if word.confidence is not None:
+            text += f', "confidence": {_number(word.confidence)}'
+        if word.estimated:
+            text += ', "estimated": true'
+        if word.tag is not None:
+            text += f', "tag": {_string(word.tag)}'
+        if not word.space_after:
+            text += ', "space_after": false'
+        if word.closes:
+            text += f', "closes": "{word.closes}"'
+        if word.sentence_end:
+            text += f', "sentence_end": "{word.sentence_end}"'
+        if with_posteriors and sentence.posteriors:
+            statement, question = sentence.posteriors[index]
+            text += f', "posteriors": [{_number(statement, ".4g")}, {_number(question, ".4g")}]'
+        words.append(text + "}")
+    complete = "" if sentence.complete else ', "complete": false'
+    return (
+        f'{{"start": {_number(sentence.start)}, "end": {_number(sentence.end)}, '
+        f'"channel": {_label(sentence.channel)}, "speaker": {_label(sentence.speaker)}, '
+        f'"text": {_string(sentence.text)}, "type": "{sentence.type}", '
+        f'"confidence": {_number(sentence.confidence, ".4g")}{complete}, "words": [{", ".join(words)}]}}'
+    )
+
+
+def _topic(topic: Topic) -> str:
+    return (
+        f'{{"start": {_number(topic.start)}, "end": {_number(topic.end)}, "first_sentence": {topic.first_sentence}, '
+        f'"title": {_string(topic.title)}, "keywords": {json.dumps(topic.keywords, ensure_ascii=False)}, '
+        f'"confidence": {_number(topic.confidence, ".4g")}}}'
+    )

@@ -1,0 +1,126 @@
+"""The table of output formats. A writer's module is imported when it is first used."""
+
+import os
+import re
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Literal
+
+from speechseg.errors import InputError, UsageError
+from speechseg.files import StrPath
+from speechseg.formats.write.options import WriteOptions
+from speechseg.transcript import Segmentation, Transcript
+
+DEFAULT_OPTIONS = WriteOptions()
+
+
+@dataclass(frozen=True)
+class Writer:
+    """An output format, and what it asks of a result."""
+
+    function: str
+    """`module.name` of a function from a Segmentation and WriteOptions to text."""
+    description: str
+    extensions: tuple[str, ...]
+    """The first names the files in a folder."""
+    holds: Literal["one", "many", "folder"] = "one"
+    """How many recordings go in a file, or "folder" where all share a set of files."""
+    separator: str = ""
+    """What stands between two recordings in a file."""
+    needs_times: bool = True
+    needs_topics: bool = False
+    needs_evidence: bool = False
+    min_topics: int = 0
+    min_topic_seconds: float = 0.0
+
+
+WRITERS = {
+    "text": Writer("text.render", "readable text", (".txt",), "many", "\n", needs_times=False),
+    "jsonl": Writer("jsonl.render", "JSON Lines", (".jsonl", ".json"), "many", needs_times=False),
+    "ctm": Writer("ctm.render", "CTM", (".ctm",), "many"),
+    "rttm": Writer("rttm.render", "RTTM", (".rttm",), "many"),
+    "textgrid": Writer("textgrid.render", "TextGrid", (".TextGrid",)),
+    "lhotse": Writer("lhotse.render", "Lhotse supervisions", (".supervisions.jsonl",), "many"),
+    "kaldi": Writer("kaldi.render_rows", "Kaldi data directory", (), "folder"),
+    "srt": Writer("subtitles.render_srt", "SRT", (".srt",)),
+    "vtt": Writer("subtitles.render_vtt", "WebVTT", (".vtt",)),
+    "youtube": Writer(
+        "chapters.render_youtube",
+        "YouTube chapters",
+        (".chapters.txt",),
+        needs_topics=True,
+        min_topics=3,
+        min_topic_seconds=10.0,
+    ),
+    "podcast": Writer("chapters.render_podcast", "Podcasting 2.0 chapters", (".chapters.json",), needs_topics=True),
+    "ffmetadata": Writer("chapters.render_ffmetadata", "FFmetadata", (".ffmetadata", ".ffmeta"), needs_topics=True),
+    "html": Writer("page.render", "HTML page", (".html", ".htm"), needs_times=False, needs_evidence=True),
+}
+_ALIGNMENT_WRITERS = {"ctm": "ctm.render_words", "phones": "ctm.render_phones", "textgrid": "textgrid.render_alignment"}
+
+
+def is_folder(path: StrPath) -> bool:
+    """Whether an output path means a folder: one exists there, or the name ends with a slash."""
+    return os.fspath(path).endswith(("/", os.sep)) or os.path.isdir(path)  # noqa: PTH112 (it never raises)
+
+
+def format_for(path: StrPath | None, format: str | None = None) -> str:
+    """The name of the format to write: `format` if given, else the one that the path's extension names, else text.
+
+    >>> [format_for(path) for path in ("a.SRT", "a.jsonl.gz", "a.chapters.json", "chapters.txt", "notes", None)]
+    ['srt', 'jsonl', 'podcast', 'youtube', 'text', 'text']
+    """
+    if format is not None:
+        if format.lower() not in WRITERS:
+            raise UsageError(f'there is no output format "{format}"; the formats are {", ".join(WRITERS)}')
+        return format.lower()
+    if path is None or is_folder(path):
+        return "text"
+    name = Path(path).name.lower().removesuffix(".gz")
+    if not Path(name).suffix:
+        return "text"
+    dotted = "." + re.sub(r"[_-]", ".", name)
+    matches = [(len(e), n) for n, writer in WRITERS.items() for e in writer.extensions if dotted.endswith(e.lower())]
+    if not matches:
+        known = ", ".join(writer.extensions[0] for writer in WRITERS.values() if writer.extensions)
+        raise UsageError(f'{path}: no format has the extension "{Path(name).suffix}"; give --format, or use {known}')
+    return max(matches)[1]
+
+
+def render(segmentation: Segmentation, format: str, options: WriteOptions = DEFAULT_OPTIONS) -> str:
+    """One recording as the text of a file."""
+    if (writer := WRITERS[format_for(None, format)]).holds == "folder":
+        raise UsageError(f"a {writer.description} is a folder; name one with -o")
+    return prepare(segmentation, format, options)
+
+
+def prepare(segmentation: Segmentation, format: str, options: WriteOptions = DEFAULT_OPTIONS) -> str:
+    """One recording's share of an output, for `Output.add_part`. It can be made in another process, or stored."""
+    writer = WRITERS[format_for(None, format)]
+    if writer.needs_times and any(sentence.start is None for sentence in segmentation.sentences):
+        raise InputError(
+            f"the words have no times, so {writer.description} cannot be written; "
+            "give --audio to align them, or write text, JSON Lines or HTML",
+            segmentation.recording,
+        )
+    if writer.needs_topics and segmentation.sentences and not segmentation.topics:
+        raise InputError(
+            f"there are no topics, so {writer.description} cannot be written; leave out --no-topics",
+            segmentation.recording,
+        )
+    return _call(writer.function, segmentation, options)
+
+
+def render_alignment(transcript: Transcript, format: str) -> str:
+    """Timed words that are not segmented, as a word CTM (`ctm`), a phone CTM (`phones`) or a `textgrid`."""
+    if format not in _ALIGNMENT_WRITERS:
+        raise UsageError(f'an alignment is written as {", ".join(_ALIGNMENT_WRITERS)}, not as "{format}"')
+    if transcript.words and not transcript.timed:
+        raise InputError("the words have no times", transcript.source or transcript.recording)
+    return _call(_ALIGNMENT_WRITERS[format], transcript)
+
+
+def _call(function: str, *arguments: object) -> str:
+    module, name = function.split(".")
+    return getattr(import_module(f"{__package__}.{module}"), name)(*arguments)
