@@ -45,7 +45,7 @@ def length_cuts(
     if not words:
         return []
     forms = forms or [word.text for word in words]
-    earliest = list(map(max, char_windows(words, forms, max_chars), time_windows(words, max_duration)))
+    earliest = list(map(max, char_windows(words, list(map(len, forms)), max_chars), time_windows(words, max_duration)))
     if earliest[-1] == 0:
         return [len(words)]
     return best_cuts(cut_costs(words, forms, probabilities), earliest)
@@ -77,14 +77,14 @@ def cut_costs(words: Sequence[Word], forms: Sequence[str], probabilities: Sequen
     return costs
 
 
-def char_windows(words: Sequence[Word], forms: Sequence[str], max_chars: int | None) -> list[int]:
+def char_windows(words: Sequence[Word], widths: Sequence[int], max_chars: int | None) -> list[int]:
     """For each word, the earliest first word of a piece that ends with it and has at most `max_chars` characters."""
     if max_chars is None:
         return [0] * len(words)
-    offsets = [0, *accumulate(len(form) + word.space_after for word, form in zip(words, forms, strict=True))]
+    offsets = [0, *accumulate(width + word.space_after for word, width in zip(words, widths, strict=True))]
     earliest, first = [], 0
-    for last, form in enumerate(forms):
-        while first < last and offsets[last] + len(form) - offsets[first] > max_chars:
+    for last, width in enumerate(widths):
+        while first < last and offsets[last] + width - offsets[first] > max_chars:
             first += 1
         earliest.append(first)
     return earliest

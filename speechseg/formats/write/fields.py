@@ -1,39 +1,19 @@
-"""Words, labels and times in the forms that several formats need."""
+"""Columns, names and time spans as strict formats need them."""
 
-import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable
 from typing import TypeVar
 
+from speechseg.display import milliseconds, plain
 from speechseg.transcript import Phone, Sentence, Topic, Word
 
 Key = TypeVar("Key", bound=Hashable)
 Span = tuple[int, int]
 """A start and an end in milliseconds, so that what is compared is what gets printed."""
 
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
-
-
-def plain(text: str) -> str:
-    """Text on one line, with no control character to move a terminal's cursor or end a C string.
-
-    >>> plain("two\\nlines \\x1b[2J")
-    'two lines \ufffd[2J'
-    """
-    return _CONTROLS.sub("\ufffd", " ".join(text.split()))
-
 
 def field(text: str) -> str:
     """One column of a row whose columns are separated by spaces."""
     return plain(text).replace(" ", "_") or "_"
-
-
-def forms_of(sentence: Sentence) -> Sequence[str]:
-    """Each word as it is displayed."""
-    return sentence.display or [word.text for word in sentence.words]
-
-
-def title_of(topic: Topic, number: int) -> str:
-    return plain(topic.title) or f"Topic {number}"
 
 
 def distinct(names: dict[Key, str]) -> dict[Key, str]:
@@ -54,11 +34,7 @@ def distinct(names: dict[Key, str]) -> dict[Key, str]:
     return result
 
 
-def milliseconds(seconds: float | None) -> int:
-    return max(0, round((seconds or 0.0) * 1000))
-
-
-def span_of(item: Word | Phone | Sentence) -> Span:
+def span_of(item: Word | Phone | Sentence | Topic) -> Span:
     start = milliseconds(item.start)
     return start, max(start, milliseconds(item.end))
 
@@ -68,17 +44,7 @@ def seconds(time: int) -> str:
     return f"{time // 1000}.{time % 1000:03d}"
 
 
-def clock(time: int) -> str:
-    """Milliseconds as M:SS, or H:MM:SS from an hour on.
-
-    >>> clock(59_999), clock(3_723_000)
-    ('0:59', '1:02:03')
-    """
-    minutes, second = divmod(time // 1000, 60)
-    return f"{minutes // 60}:{minutes % 60:02d}:{second:02d}" if minutes >= 60 else f"{minutes}:{second:02d}"
-
-
-def without_overlap(items: Iterable[Word | Phone], shortest: int = 0) -> list[Span]:
+def without_overlap(items: Iterable[Word | Phone | Topic], shortest: int = 0) -> list[Span]:
     """Spans in the items' order that do not overlap, for formats that forbid it. Good times are left as they are.
 
     >>> without_overlap([Word("a", 0, 0.5), Word("b", 0.4, 0.4), Word("c", 0.4, 1)], shortest=1)
@@ -93,3 +59,16 @@ def without_overlap(items: Iterable[Word | Phone], shortest: int = 0) -> list[Sp
             spans[-1] = previous_start, min(previous_end, start)
         spans.append((start, max(end, start + shortest)))
     return spans
+
+
+def channel_indices(channels: Collection[str | None]) -> dict[str | None, int]:
+    """Each channel's number from 0: the side of a stereo file that its name stands for, else its rank by name.
+
+    >>> channel_indices({"B"}), channel_indices({"mary", "ann"})
+    ({'B': 1}, {'ann': 0, 'mary': 1})
+    """
+    names = sorted(channels, key=lambda name: (len(name or "") if (name or "").isdigit() else 0, name or ""))
+    for sides in (("A", "B"), ("a", "b"), ("1", "2"), ("0", "1")):
+        if all(name in sides for name in names):
+            return {name: sides.index(name) for name in names}
+    return {name: index for index, name in enumerate(names)}

@@ -1,6 +1,6 @@
 """Readable text: a timed sentence to a line, under topic headings."""
 
-from speechseg.formats.write.fields import clock, milliseconds, plain, title_of
+from speechseg.display import clock, milliseconds, names_speakers, plain, title_of
 from speechseg.formats.write.options import WriteOptions
 from speechseg.transcript import Segmentation
 
@@ -11,8 +11,7 @@ def render(segmentation: Segmentation, options: WriteOptions) -> str:
     for number, topic in enumerate(segmentation.topics, 1):
         times = "" if topic.start is None else f" ({_time(topic.start)}-{_time(topic.end)})"
         headings[topic.first_sentence] = f"## {title_of(topic, number)}{times}"
-    # A lone channel's name, such as a CTM's "1", tells a reader nothing.
-    named = len({s.speaker for s in sentences}) > 1 or any(s.speaker != s.channel for s in sentences)
+    named = names_speakers(sentences)
     width = max((len(_time(sentence.start)) for sentence in sentences), default=0)
     lines = [f"# {plain(segmentation.recording)}"]
     for index, sentence in enumerate(sentences):

@@ -1,0 +1,114 @@
+"""One recording's rows of a Kaldi data directory, with an utterance for each sentence."""
+
+import json
+import re
+import shlex
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from unicodedata import category
+
+from speechseg.audio import open_feeds
+from speechseg.errors import InputError, SpeechsegError
+from speechseg.files import safe_name
+from speechseg.formats.write.ctm import word_columns
+from speechseg.formats.write.fields import channel_indices, distinct, field, seconds, span_of
+from speechseg.formats.write.options import WriteOptions
+from speechseg.transcript import AudioLink, Segmentation, Sentence, Transcript, Word
+
+# What Kaldi's validator finds anywhere in a line, as whole words in grep's sense.
+_RESERVED = re.compile(r"(?<!\w)(?:</?s>|#0)(?!\w)", re.ASCII)
+# Labels that start afresh in each recording, so that they name no one.
+_ANONYMOUS = re.compile(r"[a-z]|(?:speaker|spk|s|channel|ch)?[\s_-]*\d{1,2}|(?:speaker|spk)[\s_-]*[a-z]", re.IGNORECASE)
+
+
+def render_rows(segmentation: Segmentation, options: WriteOptions) -> str:
+    """JSON that maps each file's name to its rows, as pairs of the first field and the rest."""
+    sentences = [sentence for sentence in segmentation.sentences if sentence.words]
+    name = _printable(segmentation.recording)
+    rows: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    recordings = _add_recordings(rows, name, _audio_entries(segmentation, sentences))
+    speakers = distinct({s.speaker: _speaker_id(name, s) for s in sentences})
+    for number, sentence in enumerate(sentences):
+        speaker = speakers[sentence.speaker]
+        own = speaker.startswith(f"{_sortable(name)}_") or sentence.speaker is None
+        utterance = f"{speaker}-{number:06d}" if own else f"{speaker}-{name}-{number:06d}"
+        start, end = span_of(sentence)
+        texts = [_RESERVED.sub(lambda match: f"_{match[0]}_", _printable(word.text)) for word in sentence.words]
+        rows["text"].append((utterance, " ".join(texts)))
+        rows["utt2spk"].append((utterance, speaker))
+        span = f"{seconds(start)} {seconds(max(end, start + 1))}"
+        rows["segments"].append((utterance, f"{recordings[sentence.channel]} {span}"))
+        bare = [Word(word.text, confidence=word.confidence, estimated=word.estimated) for word in sentence.words]
+        for (first, last), text in zip(map(span_of, sentence.words), word_columns(bare, texts), strict=True):
+            rows["words.ctm"].append((utterance, f"1 {seconds(max(first - start, 0))} {seconds(last - first)} {text}"))
+    return json.dumps(rows)
+
+
+def _printable(text: str) -> str:
+    """Format characters, such as Persian's non-joiner, are part of a word; unassigned code points are not."""
+    text = field(text)
+    return text if text.isprintable() else "".join("\ufffd" if category(c) == "Cn" else c for c in text)
+
+
+def _sortable(text: str) -> str:
+    """Utterances sort as their speakers do if every character of a speaker's id sorts after the joining hyphen."""
+    return re.sub(r"[\x00-\-/]", "_", text)
+
+
+def _speaker_id(recording: str, sentence: Sentence) -> str:
+    if sentence.speaker is None:
+        return _sortable(recording)
+    label = _printable(sentence.speaker)
+    local = sentence.speaker == sentence.channel or _ANONYMOUS.fullmatch(sentence.speaker)
+    return _sortable(f"{recording}_{label}" if local else label)
+
+
+def _add_recordings(
+    rows: dict[str, list[tuple[str, str]]], name: str, entries: dict[str | None, str]
+) -> dict[str | None, str]:
+    """Kaldi's id for each channel. To Kaldi each side of a call, and each headset, is a recording of its own."""
+    sides = channel_indices(entries)
+    if len(entries) == 2:
+        ids = {channel: f"{name}-{'AB'[side]}" for channel, side in sides.items()}
+        origins = {ids[channel]: f"{name} {'AB'[side]}" for channel, side in sides.items()}
+    else:
+        ids = dict.fromkeys(entries, name)
+        if len(set(entries.values())) > 1:
+            ids = distinct({channel: f"{name}-{_printable(channel or '')}" for channel in entries})
+        origins = {own: f"{own} A" for own in ids.values()}
+    rows["wav.scp"] += {ids[channel]: entry for channel, entry in entries.items()}.items()
+    rows["reco2file_and_channel"] += origins.items()
+    return ids
+
+
+def _audio_entries(segmentation: Segmentation, sentences: Sequence[Sentence]) -> dict[str | None, str]:
+    """Each channel's entry in `wav.scp`. Without audio it is RECORDING.wav, since the file must list something."""
+    channels = list(dict.fromkeys(sentence.channel for sentence in sentences))
+    links = {link.channel: link for link in segmentation.audio}
+    # Commands are copied and never run.
+    files = [link for link in segmentation.audio if not link.is_command]
+    picks: dict[str | None, tuple[int, int | None]] = {}
+    outline = Transcript(segmentation.recording, tuple(Word("", channel=channel) for channel in channels))
+    with suppress(SpeechsegError), open_feeds(outline, files) as feeds:
+        picks = {channel: (feed.source.channels, side) for feed in feeds for channel, side in feed.sides.items()}
+    entries = {}
+    for channel in channels:
+        link = links.get(channel, links.get(None))
+        entry = _entry(link, *picks.get(channel, (1, None))) if link else f"{field(safe_name(outline.recording))}.wav"
+        if len(entry.splitlines()) != 1:
+            raise InputError("the audio's name holds a line break, which wav.scp cannot", segmentation.recording)
+        entries[channel] = entry
+    return entries
+
+
+def _entry(link: AudioLink, channel_count: int, side: int | None) -> str:
+    """Kaldi reads only mono WAV files by itself; anything else goes through FFmpeg."""
+    if link.is_command:
+        return link.location.strip().removesuffix("|").rstrip() + " |"
+    path = str(Path(link.location).absolute())
+    if channel_count == 1 and path.lower().endswith(".wav"):
+        return path
+    pick = "-ac 1" if side is None else f"-af 'pan=mono|c0=c{side}'"
+    return f"ffmpeg -nostdin -loglevel error -i {shlex.quote(path)} {pick} -f wav - |"
