@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from speechseg.prosody.acoustic import acoustic_columns
 from speechseg.prosody.table import GapTable
 from speechseg.prosody.timeline import Timeline
 from speechseg.prosody.timing import timing_columns
@@ -18,5 +19,9 @@ def extract(transcript: Transcript, tracks: Mapping[str | None, Track] | None = 
     for channel, words in channels.items():
         others = [timeline for other, timeline in timelines.items() if other != channel]
         columns = timing_columns(timelines[channel], [token(word.text) for word in words], others)
+        track = tracks.get(channel) if tracks else None
+        phones = [phone for phone in transcript.phones if len(channels) == 1 or phone.channel == channel]
+        if track is not None or phones:
+            columns |= acoustic_columns(timelines[channel], track, phones, others)
         tables.append(GapTable(words, columns, channel, transcript.language))
     return tables

@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 STEP = 0.01
+# The level of digital silence.
+SILENT = -140.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,4 +17,4 @@ class Track:
     pitch: NDArray[np.float32]
     """Hz; NaN where unvoiced."""
     level: NDArray[np.float32]
-    """dB relative to full scale."""
+    """dB relative to full scale, from about 300 Hz to 4 kHz."""

@@ -1,0 +1,81 @@
+"""Pitch and level, frame by frame, of a stretch of audio. This is the one module that uses Parselmouth."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from speechseg.prosody.track import SILENT, STEP
+
+# The telephone's rate, so that a studio recording and a call are measured alike.
+RATE = 8000
+HOP = round(RATE * STEP)
+# Smoothing over this many samples keeps what a telephone line removes: hum, rumble and most voices' fundamental.
+BASS = 16
+# The share of a sound's power in that bass, between the telephone's and a microphone's.
+NARROW_SHARE, WIDE_SHARE = 0.01, 0.025
+ENVELOPE_GAIN = 3.0
+
+# Praat's time goes by frames and samples. These settings take a quarter of what its defaults do at 16 kHz.
+PITCH_RATE = 4000
+PITCH_STEP = 2 * STEP
+# The lowest floor at which Praat's window still fits a 256-point transform.
+PITCH_FLOOR, PITCH_CEILING = 72.0, 500.0
+# Praat raises on a sound shorter than its window.
+SHORTEST_SOUND = 0.1
+
+
+def level_frames(samples: NDArray[np.float32]) -> NDArray[np.float32]:
+    """10 log10 of the mean square above about 300 Hz, over 20 ms centred on each frame. `samples` are at RATE."""
+    count = len(samples) // HOP
+    if not count:
+        return np.empty(0, np.float32)
+    hops = (samples - _smoothed(samples, BASS))[: count * HOP].reshape(count, HOP)
+    power = np.einsum("ij,ij->i", hops, hops) / HOP
+    power = (power + np.append(power[:1], power[:-1])) / 2
+    return (10 * np.log10(np.maximum(power, 10 ** (SILENT / 10)))).astype(np.float32)
+
+
+def pitch_frames(samples: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Praat's autocorrelation pitch (Boersma 1993) in Hz, NaN where unvoiced. `samples` are at RATE."""
+    import parselmouth
+    import soxr
+
+    times = np.arange(len(samples) // HOP) * STEP
+    if len(samples) < SHORTEST_SOUND * RATE or not samples.any():
+        return np.full(len(times), np.nan, np.float32)
+    low = soxr.resample(_with_fundamental(samples - samples.mean()), RATE, PITCH_RATE, "LQ").astype(np.float64)
+    # Praat judges silence against the loudest sample, so one click would make everything else unvoiced.
+    sizes = np.abs(low)
+    limit = 5 * np.quantile(sizes[sizes >= sizes.max() * 1e-4], 0.95)
+    track = parselmouth.Sound(low.clip(-limit, limit), PITCH_RATE).to_pitch_ac(
+        time_step=PITCH_STEP, pitch_floor=PITCH_FLOOR, pitch_ceiling=PITCH_CEILING, silence_threshold=0.02
+    )
+    hertz, centres = track.selected_array["frequency"], track.xs()
+    voiced = hertz > 0
+    if not voiced.any():
+        return np.full(len(times), np.nan, np.float32)
+    # Between a voiced and an unvoiced frame, the nearer one decides.
+    nearest = np.rint((times - centres[0]) / PITCH_STEP).astype(np.intp).clip(0, len(centres) - 1)
+    between = np.interp(times, centres, np.where(voiced, hertz, np.nan))
+    pitch = np.where(np.isnan(between), hertz[nearest], between)
+    return np.where(voiced[nearest], pitch, np.nan).astype(np.float32)
+
+
+def _with_fundamental(samples: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Narrow-band speech with its envelope added, which beats at the fundamental that the line removed.
+
+    Without it, the lowest harmonic left is often taken for the pitch. Wide-band speech comes back unchanged.
+    """
+    share = np.square(_smoothed(samples, BASS)).sum() / max(np.square(samples).sum(), 1e-30)
+    gain = float(np.interp(share, (NARROW_SHARE, WIDE_SHARE), (ENVELOPE_GAIN, 0)))
+    if not gain:
+        return samples
+    envelope = _smoothed(np.abs(samples), 8)
+    return samples + gain * (envelope - _smoothed(envelope, 128))
+
+
+def _smoothed(samples: NDArray[np.float32], width: int) -> NDArray[np.float32]:
+    """Two moving averages of `width` samples, a power of two. Doubling sums is several times faster than convolving."""
+    sums = np.pad(samples, width - 1, "edge")
+    for shift in [1 << power for power in range(width.bit_length() - 1)] * 2:
+        sums = sums[shift:] + sums[:-shift]
+    return sums / np.float32(width * width)

@@ -1,0 +1,129 @@
+"""From a recording's audio to a pitch and level track for each channel of its transcript."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from speechseg.audio import Audio, Feed, Source, Stream, open_feeds
+from speechseg.errors import InputError
+from speechseg.prosody.frames import RATE, level_frames, pitch_frames
+from speechseg.prosody.track import SILENT, STEP, Track
+from speechseg.transcript import Transcript, Word
+
+# Praat needs 1.1 GB an hour, so it gets a chunk at a time, with margins for its window and its path search.
+CHUNK, MARGIN = 30.0, 0.5
+# A span is a run of chunks decoded after one seek: the unit of parallel work. Spans depend on the recording and not
+# on `jobs`, so the result is the same for any `jobs`. Their number is bounded because an MP3 seeks by scanning.
+FEWEST_CHUNKS, MOST_SPANS = 2, 32
+# Audio after the last word that is still measured.
+TAIL = 2.0
+# Recognisers let the last word run a little past the end of the audio.
+OVERRUN = 1.0
+# A channel's words are on another side than its name says if they are this much louder there (dB).
+WRONG_SIDE = 12.0
+
+
+@dataclass(frozen=True, eq=False)
+class Measurement:
+    tracks: dict[str | None, Track]
+    """By transcript channel. Channels that share their audio share one Track."""
+    warnings: tuple[str, ...] = ()
+
+
+def measure(transcript: Transcript, audio: Audio, jobs: int = 1) -> Measurement:
+    """Measure the audio under the transcript's words, which must have times, in up to `jobs` processes."""
+    if not transcript.timed:
+        return Measurement({}, ("audio not used: the words have no times",) if transcript.words else ())
+    channels = transcript.channels()
+    tracks: dict[str | None, Track] = {}
+    warnings: list[str] = []
+    with open_feeds(transcript, audio) as feeds:
+        for feed in feeds:
+            measured = _measure_feed(feed, {channel: channels[channel] for channel in feed.sides}, jobs)
+            tracks |= measured.tracks
+            warnings += measured.warnings
+    warnings += [f"no audio for channel {channel}" for channel in channels if channel not in tracks]
+    return Measurement(tracks, tuple(dict.fromkeys(warnings)))
+
+
+def _measure_feed(feed: Feed, channels: dict[str | None, list[Word]], jobs: int) -> Measurement:
+    source, sides = feed.source, dict(feed.sides)
+    words = [word for own in channels.values() for word in own]
+    if source.seconds is not None:
+        _check_length(source, source.seconds, words)
+    a_side_each = len(sides) == source.channels > 1
+    wanted = list(range(source.channels) if a_side_each else dict.fromkeys(sides.values()))
+    by_side, damaged = _measure_source(source, wanted, max(word.end or 0 for word in words) + TAIL, jobs)
+    _check_length(source, len(by_side[wanted[0]].level) * STEP, words)
+    warnings = [f"{source.name} has samples that are not numbers; they were taken as silence"] if damaged else []
+    tracks = {}
+    for channel, own in channels.items():
+        side = sides[channel]
+        if a_side_each:
+            loudness = [_loudness(by_side[other], own) for other in wanted]
+            loudest = int(np.argmax(loudness))
+            if side is not None and loudness[loudest] > loudness[side] + WRONG_SIDE:
+                warnings.append(f"channel {channel} is heard on channel {loudest + 1} of {source.name}, which was used")
+                side = None
+            side = loudest if side is None else side
+        tracks[channel] = by_side[side]
+        if np.isnan(by_side[side].pitch).all():
+            warnings.append(f"{source.name} is silent or holds no voice, so its pitch and energy were not used")
+    return Measurement(tracks, tuple(warnings))
+
+
+def _check_length(source: Source, seconds: float, words: Sequence[Word]) -> None:
+    """Only starts count, since a last word may be stretched to the end of a recogniser's padded window."""
+    starts = [word.start or 0 for word in words if not word.estimated] or [words[0].start or 0]
+    if max(starts) > seconds + OVERRUN or seconds == 0:
+        end = max(word.end or 0 for word in words)
+        raise InputError(f"the audio lasts {seconds:.1f} s, but the words run to {end:.1f} s", source.name)
+
+
+def _loudness(track: Track, words: Sequence[Word]) -> float:
+    middles = np.array([(word.start or 0) + (word.end or 0) for word in words]) / (2 * STEP)
+    return float(track.level[middles.astype(np.intp).clip(0, len(track.level) - 1)].mean())
+
+
+def _measure_source(
+    source: Source, sides: Sequence[int | None], seconds: float, jobs: int
+) -> tuple[dict[int | None, Track], bool]:
+    """The first `seconds` of each side, or as much as there is, and whether any sample was damaged."""
+    chunks = max(math.ceil(min(seconds, source.seconds or seconds) / CHUNK), 1)
+    size = max(FEWEST_CHUNKS, math.ceil(chunks / MOST_SPANS))
+    spans = [(first * CHUNK, min((first + size) * CHUNK, seconds)) for first in range(0, chunks, size)]
+    if jobs == 1 or len(spans) == 1:
+        results = [_measure_span(source, sides, *span) for span in spans]
+    else:
+        from joblib import Parallel, delayed
+
+        results = Parallel(jobs, batch_size=1)(delayed(_measure_span)(source, sides, *span) for span in spans)
+    parts = []
+    for (start, stop), (frames, _) in zip(spans, results, strict=True):
+        parts.append(frames)
+        if frames.shape[2] < math.floor((stop - start) / STEP):
+            break
+    joined = np.concatenate(parts, axis=2)
+    return {side: Track(*joined[place]) for place, side in enumerate(sides)}, any(damaged for _, damaged in results)
+
+
+def _measure_span(source: Source, sides: Sequence[int | None], start: float, stop: float) -> tuple[np.ndarray, bool]:
+    """Shape (sides, pitch and level, frames)."""
+    margin, lead = round(MARGIN * RATE), round(MARGIN / STEP)
+    parts = [np.full((len(sides), 2, 0), SILENT, np.float32)]
+    with Stream(source, sides, RATE, max(start - MARGIN, 0)) as stream:
+        held = stream.read(2 * margin if start else margin)
+        if not start:
+            held = np.pad(held, ((margin, 0), (0, 0)))
+        for first in np.arange(start, stop, CHUNK):
+            length = min(CHUNK, stop - first)
+            samples = np.concatenate([held, stream.read(round(length * RATE))])
+            columns = [np.ascontiguousarray(column) for column in samples.T]
+            frames = np.array([(pitch_frames(column), level_frames(column)) for column in columns])
+            parts.append(frames[:, :, lead : lead + math.ceil(length / STEP)])
+            held = samples[round(CHUNK * RATE) :]
+            if len(held) <= margin:
+                break
+    return np.concatenate(parts, axis=2), stream.damaged
