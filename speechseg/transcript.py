@@ -153,6 +153,8 @@ class Segmentation:
     audio: tuple[AudioLink, ...] = field(default=(), compare=False)
     """The audio that was used or that the input names, for outputs that point to it."""
     evidence: Evidence | None = field(default=None, compare=False, repr=False)
+    source: str | None = field(default=None, compare=False, repr=False)
+    """The file that the words came from, which no output may replace."""
 
 
 def join_words(words: Sequence[Word], forms: Sequence[str] = ()) -> str:
