@@ -1,0 +1,1 @@
+"""N-gram language models: estimation, ARPA files, word classes, and decoding of hidden events."""

@@ -99,7 +99,7 @@ class MarkReader:
         return word.mark in "?!" and not after.head and verb.key in self.lexicon.speech_verbs and verb.mark != ""
 
     def _ends_unspaced(self, place: int) -> bool:
-        """In scripts without spaces a mark ends the sentence unless it belongs to a title, an aside or a quoted term."""
+        """In scripts without spaces a mark ends the sentence unless it is in a title, an aside or a quoted term."""
         word = self.shapes[place]
         if word.mark == "…" or (word.mark == "." and word.core.isascii()):
             return False
