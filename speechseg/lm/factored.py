@@ -1,7 +1,7 @@
 """A factored language model with parallel back-off (Bilmes and Kirchhoff, 2003).
 
 Each token is a bundle of factors, from coarse to fine: a class, a suffix, a word. The chain rule gives
-P(bundle | history) = Π P(factor | its coarser factors, history). Each of those terms is the mean of two Kneser-Ney
+P(bundle | history) = Π P(factor | its coarser factors, history). Each of those terms is the mean of three Kneser-Ney
 estimates that back off along different paths, and so is still a distribution.
 """
 
@@ -18,20 +18,24 @@ from speechseg.lm.backoff import NO_SYMBOL, BackoffTable, Scores, Symbols
 from speechseg.lm.kneser_ney import estimate
 from speechseg.lm.ngram import windows
 
+CLASS, SUFFIX, WORD = range(3)
 # (tokens back, factor) for each parent, from the last to be dropped to the first.
 Path = list[tuple[int, int]]
 
 
-def backoff_paths(child: int, factors: int, order: int) -> list[Path]:
-    """One path drops the oldest token first, factor by factor. The other drops every word, then every suffix.
+def backoff_paths(child: int, order: int) -> list[Path]:
+    """The child's coarser factors, and then the last token whole, or the words of the history, or its classes.
 
-    >>> backoff_paths(0, 2, 3)
-    [[(1, 0), (1, 1), (2, 0), (2, 1)], [(1, 0), (2, 0), (1, 1), (2, 1)]]
+    Short paths that differ did better on held-out Turkish and English than one path through every parent.
+
+    >>> backoff_paths(CLASS, 3)
+    [[(1, 0), (1, 1), (1, 2)], [(1, 1), (1, 2), (2, 2)], [(1, 0), (2, 0)]]
     """
     own = [(0, factor) for factor in reversed(range(child))]
-    by_age = [(back, factor) for back in range(1, order) for factor in range(factors)]
-    by_factor = sorted(by_age, key=lambda parent: parent[1])
-    return [own + by_age] if by_age == by_factor else [own + by_age, own + by_factor]
+    if order == 1:
+        return [own]
+    words, classes = ([(back, factor) for back in range(1, order)] for factor in (WORD, CLASS))
+    return [[*own, (1, CLASS), (1, SUFFIX), (1, WORD)], [*own, (1, SUFFIX), *words], [*own, *classes]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +56,7 @@ class FactoredModel:
         for child, size in enumerate(sizes):
             never = [*range(events if child else 0), *range(size, max(sizes))]
             seen = ngrams[bundles[ngrams[:, -1], 0] >= events] if child else ngrams
-            paths = backoff_paths(child, len(sizes), order)
+            paths = backoff_paths(child, order)
             tables.append([estimate(_rows(bundles, seen, child, path), max(sizes), never) for path in paths])
         return cls(order, events, tables)
 
@@ -63,7 +67,7 @@ class FactoredModel:
         total = np.zeros(len(ngrams))
         predicted = np.arange(len(ngrams))
         for child, tables in enumerate(self.tables):
-            paths = zip(tables, backoff_paths(child, len(self.tables), self.order), strict=True)
+            paths = zip(tables, backoff_paths(child, self.order), strict=True)
             probs = [10 ** table.log_probs(_rows(bundles, ngrams[predicted], child, path)) for table, path in paths]
             total[predicted] += np.log10(np.mean(probs, axis=0))
             predicted = np.flatnonzero(bundles[ngrams[:, -1], 0] >= self.events)
