@@ -33,7 +33,9 @@ TEMPLATES = [
     ("you know we|they saw it|them", 1),
     ("did we|they|you know|leave", 2),
     ("okay|it|them|you", 1),
-    ("we|they saw|took", 1),
+    ("we|they|you saw|took|left", 1),
+    ("it|them", 1),
+    ("it|them|you left", 1),
 ]
 
 
@@ -147,7 +149,7 @@ def test_hmm_equals_enumeration_and_its_parameters_are_relative_frequencies(fitt
     assert_equals_enumeration(hmm, score)
     ends = Counter(words[-1] for words in sentence_lists())
     emitted = np.exp(hmm.emissions[hmm.vocabulary.index("okay"), 1:]).sum()
-    assert emitted == pytest.approx(ends["okay"] / ends.total(), rel=0.05)
+    assert emitted == pytest.approx(ends["okay"] / ends.total(), abs=1 / ends.total())
 
 
 def test_fhelm_equals_enumeration(fitted):
