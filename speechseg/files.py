@@ -55,12 +55,14 @@ class Inputs:
 
     def refuse(self, path: StrPath) -> None:
         """Raise if replacing `path` would destroy an input."""
-        path = Path(path)
-        if not self._identities or _is_stream(path):
+        if not self._identities or _is_stream(Path(path)):
             return
-        if _identity(path) in self._identities:
+        # "missing/../input" has no identity as it stands, yet writing to it would reach the input.
+        target = Path(os.path.realpath(path))
+        if _identity(target) in self._identities:
             raise UsageError(f"{path} is an input, and inputs are never overwritten; choose another output")
-        if path.is_dir() and (held := next((p for p in path.rglob("*") if _identity(p) in self._identities), None)):
+        inside = target.rglob("*") if os.path.isdir(target) else ()  # noqa: PTH112 (it never raises)
+        if held := next((entry for entry in inside if _identity(entry) in self._identities), None):
             raise UsageError(f"{path} holds the input {held}, and inputs are never overwritten; choose another output")
 
 

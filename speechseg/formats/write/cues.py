@@ -160,9 +160,9 @@ def _group(pieces: Sequence[_Piece], options: WriteOptions) -> list[list[_Piece]
         if groups:
             group = groups[-1]
             start, end = _span(group)
-            following = pieces[index + 1].start if index + 1 < len(pieces) else math.inf
+            free_until = max(pieces[index + 1].start, piece.end) if index + 1 < len(pieces) else math.inf
             brief = piece.start - start < SHORTEST_CUE
-            brief |= following - piece.start < SHORTEST_CUE and piece.start - end < LONGEST_JOINED_PAUSE
+            brief |= free_until - piece.start < SHORTEST_CUE and piece.start - end < LONGEST_JOINED_PAUSE
             if piece.voice == group[-1].voice:
                 joined, wanted = [*group[:-1], group[-1].followed_by(piece)], brief
             else:

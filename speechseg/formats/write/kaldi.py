@@ -26,7 +26,7 @@ _ANONYMOUS = re.compile(r"[a-z]|(?:speaker|spk|s|channel|ch)?[\s_-]*\d{1,2}|(?:s
 def render_rows(segmentation: Segmentation, options: WriteOptions) -> str:
     """JSON that maps each file's name to its rows, as pairs of the first field and the rest."""
     sentences = [sentence for sentence in segmentation.sentences if sentence.words]
-    name = _printable(segmentation.recording)
+    name = _symbol(segmentation.recording)
     rows: dict[str, list[tuple[str, str]]] = defaultdict(list)
     recordings = _add_recordings(rows, name, _audio_entries(segmentation, sentences))
     speakers = distinct({s.speaker: _speaker_id(name, s) for s in sentences})
@@ -35,7 +35,7 @@ def render_rows(segmentation: Segmentation, options: WriteOptions) -> str:
         own = speaker.startswith(f"{_sortable(name)}_") or sentence.speaker is None
         utterance = f"{speaker}-{number:06d}" if own else f"{speaker}-{name}-{number:06d}"
         start, end = span_of(sentence)
-        texts = [_RESERVED.sub(lambda match: f"_{match[0]}_", _printable(word.text)) for word in sentence.words]
+        texts = [_symbol(word.text) for word in sentence.words]
         rows["text"].append((utterance, " ".join(texts)))
         rows["utt2spk"].append((utterance, speaker))
         span = f"{seconds(start)} {seconds(max(end, start + 1))}"
@@ -46,9 +46,9 @@ def render_rows(segmentation: Segmentation, options: WriteOptions) -> str:
     return json.dumps(rows)
 
 
-def _printable(text: str) -> str:
-    """Format characters, such as Persian's non-joiner, are part of a word; unassigned code points are not."""
-    text = field(text)
+def _symbol(text: str) -> str:
+    """A field without Kaldi's reserved symbols or unassigned code points. Persian's non-joiner and its like stay."""
+    text = _RESERVED.sub(r"_\g<0>_", field(text))
     return text if text.isprintable() else "".join("\ufffd" if category(c) == "Cn" else c for c in text)
 
 
@@ -60,7 +60,7 @@ def _sortable(text: str) -> str:
 def _speaker_id(recording: str, sentence: Sentence) -> str:
     if sentence.speaker is None:
         return _sortable(recording)
-    label = _printable(sentence.speaker)
+    label = _symbol(sentence.speaker)
     local = sentence.speaker == sentence.channel or _ANONYMOUS.fullmatch(sentence.speaker)
     return _sortable(f"{recording}_{label}" if local else label)
 
@@ -76,7 +76,7 @@ def _add_recordings(
     else:
         ids = dict.fromkeys(entries, name)
         if len(set(entries.values())) > 1:
-            ids = distinct({channel: f"{name}-{_printable(channel or '')}" for channel in entries})
+            ids = distinct({channel: f"{name}-{_symbol(channel or '')}" for channel in entries})
         origins = {own: f"{own} A" for own in ids.values()}
     rows["wav.scp"] += {ids[channel]: entry for channel, entry in entries.items()}.items()
     rows["reco2file_and_channel"] += origins.items()

@@ -38,7 +38,8 @@ def render_vtt(segmentation: Segmentation, options: WriteOptions) -> str:
 
 
 def _escaped(text: str) -> str:
-    return html.escape(text, quote=False)
+    """Players built on FFmpeg also obey style overrides and backslash codes, which WebVTT has no escape for."""
+    return re.sub(r"\\|{(?=\\)", "\\g<0>\u2060", html.escape(text, quote=False))
 
 
 def _time(time: int, point: str) -> str:
