@@ -15,11 +15,12 @@ NONE, STATEMENT, QUESTION = range(3)
 NOTHING = Shape("", "", "", "")
 
 _DOTTED = re.compile(r"(?:[^\W\d_]{1,2}\.-?)+[^\W\d_]{1,2}")
-_ORDINAL = re.compile(r"(?:\d{1,2}\.?[-–/]?)?\d{1,3}|[IVX]{1,5}")
+_ORDINAL = re.compile(r"(?:\d{1,2}\.?[-–/])?\d{1,3}|[IVX]{1,5}")
 _ITEM_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2})*|[IVX]{1,4}|[A-Za-z]")
 _BRACKETS = {"(": ")", "[": "]", "（": "）", "《": "》", "〈": "〉", "【": "】"}
 # How far to look for the other half of a pair of brackets or quotation marks, in words.
 _REACH = 40
+_SHORT_WORD = 5
 
 
 def marked_ends(words: Sequence[Word], language: str | None = None) -> NDArray[np.int8]:
@@ -174,8 +175,8 @@ class MarkReader:
             return after.capital
         if key in known.abbreviations or key in self.usage.abbreviations:
             return not first and self._starts_after_abbreviation(after)
-        # A writer who gives sentences their capitals means "19. yüzyıl" or an unknown abbreviation here.
-        return not (after.lower and self._never_starts_in_lower_case(place))
+        # From a writer who gives sentences their capitals, a short word before lower case is an unknown abbreviation.
+        return not (len(key) <= _SHORT_WORD and after.lower and self._never_starts_in_lower_case(place))
 
     def _starts_after_abbreviation(self, after: Shape) -> bool:
         return self.usage.opens_sentence(after) or self._always_capital(after)

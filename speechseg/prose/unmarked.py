@@ -57,7 +57,7 @@ def _line_ends(text: MarkReader) -> Iterator[int]:
     if not lines:
         return
     wrap = max(float(np.quantile([width for _, width in lines], 0.9)), _NARROWEST_WRAP)
-    for place, width in lines:
+    for first, (place, width) in zip([0, *(place + 1 for place, _ in lines)], lines, strict=False):
         if text.words[place].closes != "line" or place + 1 == len(text.words):
             continue
         following, word, after = text.words[place + 1], text.shapes[place], text.shapes[place + 1]
@@ -67,6 +67,7 @@ def _line_ends(text: MarkReader) -> Iterator[int]:
         )
         if (
             following.speaker != text.words[place].speaker
+            or _is_field(text.shapes[first])
             or (_LIST_ITEM.match(following.text) and (short or not after.lower or word.tail.endswith(":")))
             or (short and not after.lower and not leads_on and word.key not in text.lexicon.titles)
         ):
@@ -76,7 +77,7 @@ def _line_ends(text: MarkReader) -> Iterator[int]:
 def _ends_header(text: MarkReader, place: int) -> bool:
     """The edges of time stamps, addresses, attachments, mail fields, ruled lines and smileys."""
     word, after = text.shapes[place], text.shapes[place + 1]
-    if word.core.isalpha() and not word.tail and after.lower and after.core.isalpha():
+    if not text.words[place].space_after or (word.core.isalpha() and after.lower and after.core.isalpha()):
         return False
     if _is_stamp(text, place + 1):
         return not word.lower or "@" in word.core
@@ -86,20 +87,17 @@ def _ends_header(text: MarkReader, place: int) -> bool:
         return not word.tail and _is_stamp(text, place - 2) and not after.core.isupper()
     if _RULE.search(word.tail) or _RULE.search(after.head) or EMOTICON.search(text.words[place].text[-8:]):
         return True
-    if after.core in _MAIL_FIELDS and after.tail == ":":
+    if _is_field(after):
         return True
     if word.tail.endswith((",", ";", ":")):
-        return word.tail.endswith(":") and after.key in text.lexicon.openers and _is_long_clause(text, place)
+        return False
     if _ADDRESS.search(word.core):
         return after.capital or (word.core.startswith("http") and after.core.startswith("http"))
-    return bool(_FILE_NAME.search(word.core)) and after.capital
+    return bool(_FILE_NAME.search(word.core)) and after.capital and not after.head
 
 
-def _is_long_clause(text: MarkReader, place: int) -> bool:
-    """Whether a colon closes a clause and not a label, and a capital starts a new one that is not a quotation."""
-    after = text.shapes[place + 1]
-    clause = [text.at(place - step) for step in range(1, 4)]
-    return after.capital and not after.head and all(word.core and not word.mark for word in clause)
+def _is_field(word: Shape) -> bool:
+    return word.core in _MAIL_FIELDS and word.tail == ":"
 
 
 def _is_stamp(text: MarkReader, place: int) -> bool:
@@ -120,15 +118,12 @@ def _ends_formula(text: MarkReader, start: int, place: int) -> bool:
     if not last.tail.strip().endswith((",", ":", "-")):
         return False
     if any(word.key in known.greetings for word in words[:2]):
-        return at_line_end or _opens(text, after) or (len(words) > 1 and last.capital)
+        return at_line_end or text.usage.opens_sentence(after) or (len(words) > 1 and last.capital)
     # A name alone, as in "Greg, Thanks for the note".
-    return len(words) == 1 and last.capital and text.usage.opens_sentence(after) and not last.tail.endswith(":")
+    is_name = len(words) == 1 and last.capital and not last.tail.endswith(":") and not text.usage.opens_sentence(last)
+    return is_name and bool(known.greetings) and text.usage.opens_sentence(after)
 
 
 def _is_signature(text: MarkReader, place: int) -> bool:
     """Whether a name starts here that is not part of the sentence, as it is in "Thanks, Ann."."""
     return not any(text.at(place + step).tail and not text.at(place + step).lower for step in range(2))
-
-
-def _opens(text: MarkReader, word: Shape) -> bool:
-    return text.usage.opens_sentence(word) and word.key != "all"

@@ -1,6 +1,7 @@
 """What a document shows about its own spelling, with no labels: its use of capitals, and its abbreviations."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
@@ -12,8 +13,10 @@ from speechseg.prose.shape import Shape
 # Recognisers that write capitals start nearly every sentence with one; careless writers still pass this share.
 CASED_SHARE = 0.3
 LONGEST_ABBREVIATION = 7
-# The log-odds that a word must reach to count as an abbreviation.
-ABBREVIATION_EVIDENCE = 4.0
+# The log-likelihood ratio that an abbreviation must reach.
+CLINGING = 3.0
+# A capital and then consonants, as in "Bgm" or "Cllr", which no name is.
+_TITLE_SHAPE = re.compile(r"[A-Z][b-df-hj-np-tv-xz]{1,4}")
 
 
 class Usage:
@@ -52,28 +55,26 @@ class Usage:
     def abbreviations(self) -> frozenset[str]:
         """Short words that cling to their full stop, after Kiss and Strunk (2006).
 
-        The log-odds that a word is an abbreviation add up over its uses. A full stop adds log(1 / p), where p is the
-        share of all words that have one, scaled down for longer words. A use without one takes away log(1 / 0.02).
-        What follows the stop counts too: a comma or a word in lower case speaks for an abbreviation, as far as this
-        writer otherwise starts sentences with capitals, and a word that opens sentences speaks against.
+        Clinging is a log-likelihood ratio: each use with a stop adds log(1 / p), where p is the share of all words
+        that have one, and each use without adds log(0.02). That alone would also catch the verbs of a verb-final
+        language, so in most uses the sentence must be seen to go on: with a comma, a number or a word in lower
+        case, or with a name after a word that is shaped like a title.
         """
         if not self.cased:
             return frozenset()
-        capital, lower = self.starts
-        for_lower = math.log((capital + lower + 2) / (lower + 1))
-        for_stop = -math.log((sum(word.tail[:1] == "." for word in self.shapes) + 1) / (len(self.shapes) + 20))
-        evidence: dict[str, float] = {}
-        stops: Counter[str] = Counter()
+        plain, stopped, going_on = Counter[str](), Counter[str](), Counter[str]()
         for word, after in pairwise(self.shapes):
             if len(word.core) > LONGEST_ABBREVIATION or not word.core.isalpha() or word.mark == "…":
                 continue
             if word.tail[:1] != ".":
-                change = math.log(0.02)
-            elif self.opens_sentence(after):
-                change = -1.0
-            else:
-                stops[word.key] += 1
-                change = for_stop * min(1, 2.5 / len(word.core))
-                change += 3.0 if not word.mark else for_lower if after.lower else 0.0
-            evidence[word.key] = evidence.get(word.key, 0.0) + change
-        return frozenset(key for key, count in stops.items() if count > 1 and evidence[key] > ABBREVIATION_EVIDENCE)
+                plain[word.key] += 1
+                continue
+            stopped[word.key] += 1
+            titled = _TITLE_SHAPE.fullmatch(word.core) and after.capital and not self.opens_sentence(after)
+            going_on[word.key] += bool(not word.mark or after.lower or after.core[:1].isdigit() or titled)
+        rarity = math.log((len(self.shapes) + 20) / (stopped.total() + 1))
+        return frozenset(
+            key
+            for key, count in stopped.items()
+            if going_on[key] >= max(2, count / 2) and count * rarity + plain[key] * math.log(0.02) > CLINGING
+        )

@@ -29,8 +29,8 @@ def is_written(words: Sequence[Word], language: str | None = None) -> bool:
     if sum(map(len, _bare_runs(words))) > IRREGULAR_SHARE * len(words):
         return False
     starts = [text.shapes[place] for place in (0, *np.flatnonzero(ends[:-1]) + 1)]
-    if not text.usage.cased and any(word.core.isupper() and len(word.core) > 1 for word in starts[:1]):
-        return sum(word.capital for word in text.shapes) < len(words) / 2
+    if not text.usage.cased and 2 * sum(word.core.isupper() for word in text.shapes) > len(words):
+        return False
     irregular = sum(word.lower for word in starts) + sum(lost_mark(text, place) for place in range(len(words)))
     return irregular <= IRREGULAR_SHARE * len(starts)
 
