@@ -23,7 +23,8 @@ def induce_classes(stream: Symbols, symbols: int, classes: int, fixed: int = 0) 
     movable = fixed + np.argsort(-np.bincount(stream, minlength=symbols)[fixed:], kind="stable")
     assigned = np.arange(symbols)
     assigned[movable] = fixed + np.arange(len(movable)) % classes
-    table = np.bincount(assigned[left] * width + assigned[right], counts, width * width).reshape(width, width)
+    table = np.bincount(assigned[left] * width + assigned[right], counts, width * width).astype(float)
+    table = table.reshape(width, width)
     for _ in range(ROUNDS):
         earlier = assigned.copy()
         for symbol in movable.tolist():

@@ -49,9 +49,9 @@ def lost_mark(text: MarkReader, place: int) -> bool:
 def _line_ends(text: MarkReader) -> Iterator[int]:
     """Line breaks before a list item or another speaker, and those that wrapping cannot explain."""
     lines, width = [], 0
-    for place, word in enumerate(text.words):
-        width += len(word.text) + word.space_after
-        if word.closes:
+    for place, entry in enumerate(text.words):
+        width += len(entry.text) + entry.space_after
+        if entry.closes:
             lines.append((place, width))
             width = 0
     if not lines:

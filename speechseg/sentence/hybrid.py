@@ -45,7 +45,8 @@ class Hybrid(SequenceMethod):
         counts = np.bincount(np.concatenate([example.labels for example in train]), minlength=3) + 1
         untuned = cls(classifier, language_model, counts / counts.sum(), 1.0, 1.0, np.zeros(3))
         options.progress("tuning α and β")
-        return replace(_Tuning(untuned, dev).best(), viterbi=options.viterbi)
+        tuned = _Tuning(untuned, dev).best()
+        return replace(untuned, alpha=tuned.alpha, beta=tuned.beta, bias=tuned.bias, viterbi=options.viterbi)
 
     def trellis(self, gaps: GapTable) -> Trellis:
         return self.join(self.language_model.trellis(gaps), self.classifier.posteriors(gaps))
