@@ -1,6 +1,13 @@
 """One line for whatever stopped a recording."""
 
-from speechseg.errors import SpeechsegError
+import sys
+
+from speechseg.errors import SpeechsegError, UsageError
+
+
+def stops_the_run(fault: Exception) -> bool:
+    """A wrong call is wrong for every recording. A bug stops only its own, unless `python -X dev` asks to see it."""
+    return isinstance(fault, UsageError) or bool(sys.flags.dev_mode and not isinstance(fault, SpeechsegError | OSError))
 
 
 def describe(fault: BaseException) -> str:

@@ -1,0 +1,89 @@
+"""Cutting the inputs into pieces of work, and deciding which of them this run must do."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import speechseg
+from speechseg.audio.find import AUDIO_SUFFIXES
+from speechseg.batch.job import Job, failure
+from speechseg.batch.journal import fingerprint
+from speechseg.batch.pieces import Piece, split_input
+from speechseg.errors import UsageError
+from speechseg.formats.read import files_of
+from speechseg.models import BUNDLED
+
+STANDARD_INPUT = Path("-")
+
+
+@dataclass(frozen=True)
+class Shard:
+    """Every `of`-th piece, starting with the `index`-th. The shards from 1 to `of` cover each piece once."""
+
+    index: int = 1
+    of: int = 1
+
+    @classmethod
+    def parse(cls, text: str) -> Shard:
+        """
+        >>> Shard.parse("2/8")
+        Shard(index=2, of=8)
+        """
+        match = re.fullmatch(r"(\d{1,9})/(\d{1,9})", text.strip())
+        if not match or not 1 <= int(match[1]) <= int(match[2]):
+            raise UsageError(f'--shard is "{text}", but must be I/N with I from 1 to N, such as 3/10')
+        return cls(int(match[1]), int(match[2]))
+
+
+@dataclass(frozen=True)
+class Step:
+    """One piece's place in the run."""
+
+    input_number: int
+    source: str
+    recording: str | None = None
+    key: str | None = None
+    """Under which the journal knows it. Standard input and pipes have none, as they may differ next time."""
+    ours: bool = True
+    error: str | None = None
+
+
+def plan(job: Job, inputs: Sequence[Path], shard: Shard) -> Iterator[tuple[Step, Piece | None]]:
+    """Every piece of every input in order, with the work itself for those of this shard."""
+    settings = fingerprint(f"{speechseg.__version__} {job!r}", _job_files(job))
+    number = 0
+    for input_number, path in enumerate(inputs):
+        stable = path != STANDARD_INPUT and (path.is_file() or path.is_dir())
+        try:
+            state = fingerprint(settings, files_of(path, job.read_options))
+            for place, piece in enumerate(split_input(path, job.read_options)):
+                ours = number % shard.of == shard.index - 1
+                key = fingerprint(f"{state} {place}") if stable else None
+                number += 1
+                yield Step(input_number, str(path), piece.recording, key, ours), piece if ours else None
+        except Exception as fault:
+            # It takes a piece's turn, so that just one shard reports it.
+            ours = number % shard.of == shard.index - 1
+            number += 1
+            yield Step(input_number, str(path), ours=ours, error=failure(fault, str(path)).errors[0]), None
+
+
+def _job_files(job: Job) -> list[Path]:
+    named = (job.counts, job.reference, job.reference_topics, job.audio)
+    files = [path for path in named if isinstance(path, Path) and not path.is_dir()]
+    return [*files, *sorted((job.model or BUNDLED).glob("*.*"))]
+
+
+def protected_files(job: Job, inputs: Sequence[Path]) -> list[Path]:
+    """What no output may replace."""
+    files = [file for path in inputs for file in files_of(path, job.read_options)] + _job_files(job)
+    if STANDARD_INPUT in inputs:
+        files.append(Path("/dev/stdin"))
+    # An audio folder may be vast, so only the outputs that could be in it are looked at.
+    if job.audio is not None:
+        outputs = [Path(target.path) for target in job.targets if target.path]
+        files += [path for path in outputs if path.suffix.lower() in AUDIO_SUFFIXES]
+    return files

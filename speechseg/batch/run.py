@@ -1,0 +1,230 @@
+"""A whole run: pieces go to the workers, and their results go to the outputs in the order of the inputs."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
+from pathlib import Path
+from typing import Protocol
+
+from speechseg.batch.corpus import CueWords, finish_together
+from speechseg.batch.job import Job, Outcome, Runner
+from speechseg.batch.journal import Journal
+from speechseg.batch.pieces import Piece
+from speechseg.batch.plan import Shard, Step, plan, protected_files
+from speechseg.errors import InputError, UsageError
+from speechseg.formats.read import find_inputs
+from speechseg.formats.write import Output
+from speechseg.pipeline import Draft
+
+
+class Reporter(Protocol):
+    def warn(self, message: str) -> None: ...
+    def error(self, message: str) -> None: ...
+    def begin(self, inputs: int) -> None:
+        """The run has more than one piece, in this many inputs."""
+
+    def advance(self, input_number: int, recordings: int) -> None:
+        """A piece of this input is done."""
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Where the work is done. It never changes a result."""
+
+    jobs: int = 1
+    scheduler: str | None = None
+    shard: Shard = field(default_factory=Shard)
+
+
+@dataclass
+class Summary:
+    written: int = 0
+    failed: int = 0
+    skipped: int = 0
+    resumed: int = 0
+    cue_words: CueWords = ()
+
+
+def run(
+    job: Job, paths: Sequence[Path], placement: Placement, reporter: Reporter, keep_safe: Iterable[Path] = ()
+) -> Summary:
+    """Segment every recording in `paths`. A fault in one is reported, and the rest go on."""
+    inputs = find_inputs(paths)
+    protected = [*protected_files(job, inputs), *keep_safe]
+    outputs = [Output(target.path, target.format, job.write_options, protected) for target in job.targets]
+    if job.skip_existing and not all(output.per_recording for output in outputs):
+        raise UsageError("--skip-existing needs every output to be a folder with a file per recording")
+    runner = Runner(job)
+    steps = plan(job, inputs, placement.shard)
+    opening = list(islice(steps, 2))
+    many = len(opening) > 1
+    if many:
+        reporter.begin(len(inputs))
+    else:
+        runner.jobs = placement.jobs
+    journal = _journal(outputs, placement.shard) if many and not job.corpus_wide else None
+    delivery = _Delivery(job, outputs, journal, reporter)
+
+    def execute(pieces: Iterable[Piece]) -> Generator[list[Outcome], None, None]:
+        if placement.scheduler is not None:
+            from speechseg.batch.cluster import on_cluster
+
+            yield from on_cluster(job, pieces, placement.scheduler, _dead, reporter.warn)
+        elif many and placement.jobs > 1:
+            from speechseg.processes import in_processes
+
+            yield from in_processes(runner, pieces, placement.jobs, _dead)
+        else:
+            yield from map(runner, pieces)
+
+    finished = False
+    try:
+        with ExitStack() as stack:
+            for output in outputs:
+                stack.enter_context(output)
+            delivery.deliver_all(chain(opening, steps), execute)
+            if delivery.drafts:
+                outcomes, delivery.summary.cue_words = finish_together(runner, delivery.drafts)
+                for outcome in outcomes:
+                    delivery.write(outcome)
+        finished = True
+    except UsageError:
+        # The same call would fail again, so there is nothing to go on from.
+        finished = journal is None or not journal.inherited
+        raise
+    finally:
+        if journal is not None:
+            journal.close(keep=not finished)
+            if not finished and journal.path.exists():
+                reporter.warn(f"stopped early; the same command goes on from the work kept in {journal.path}")
+    return delivery.summary
+
+
+def _dead(piece: Piece) -> list[Outcome]:
+    cause = "the process working on it died repeatedly, perhaps for lack of memory"
+    return [Outcome(piece.recording, errors=(f"{piece.recording or piece.source}: {cause}",))]
+
+
+def _journal(outputs: Sequence[Output], shard: Shard) -> Journal | None:
+    """Hidden beside the first output, or inside it if that is a folder. Pipes and terminals have none."""
+    name = "resume" if shard.of == 1 else f"{shard.index}-of-{shard.of}.resume"
+    for output in outputs:
+        if output.path is not None and output.per_recording:
+            return Journal(output.path / f".speechseg.{name}")
+        if output.path is not None and not (output.path.is_fifo() or output.path.is_char_device()):
+            path = output.path.resolve()
+            return Journal(path.parent / f".{path.name[:50]}.{name}")
+    return None
+
+
+class _Delivery:
+    """The parent's share: names, messages, outputs and the journal. It handles text, never words."""
+
+    def __init__(self, job: Job, outputs: Sequence[Output], journal: Journal | None, reporter: Reporter) -> None:
+        self.outputs, self.journal, self.reporter = outputs, journal, reporter
+        self.summary = Summary()
+        self.drafts: list[Draft] = []
+        self._one_audio = job.audio if job.audio is not None and job.audio.is_file() else None
+        self._sources: dict[str, str] = {}
+
+    def deliver_all(
+        self,
+        steps: Iterable[tuple[Step, Piece | None]],
+        execute: Callable[[Iterable[Piece]], Generator[list[Outcome], None, None]],
+    ) -> None:
+        # The workers run ahead. The steps that they have passed wait here, each with whether it went to them.
+        passed: deque[tuple[Step, bool]] = deque()
+
+        def work() -> Iterator[Piece]:
+            for step, piece in steps:
+                wanted = piece is not None and self._earlier(step) is None
+                if piece is not None and wanted:
+                    passed.append((step, True))
+                    yield piece
+                elif passed:
+                    passed.append((step, False))
+                else:
+                    self._pass_over(step)
+
+        with closing(execute(work())) as results:
+            for outcomes in results:
+                self._deliver(passed.popleft()[0], outcomes, fresh=True)
+                while passed and not passed[0][1]:
+                    self._pass_over(passed.popleft()[0])
+
+    def _earlier(self, step: Step) -> list[Outcome] | None:
+        """What an interrupted run made of this step, if the files that it wrote are still there."""
+        outcomes = self.journal.get(step.key) if self.journal and step.key else None
+        files = [output.path_for(outcome.recording or "") for outcome in outcomes or () for output in self.outputs]
+        return outcomes if all(file is None or file.exists() for file in files) else None
+
+    def _pass_over(self, step: Step) -> None:
+        """A step that needs no worker: another shard's, an unreadable input, or one that is already done."""
+        outcomes: list[Outcome] = []
+        if not step.ours:
+            if step.recording is not None:
+                self._sources.setdefault(step.recording, step.source)
+        elif step.error is not None:
+            outcomes = [Outcome(None, errors=(step.error,))]
+        else:
+            lost = Outcome(step.recording, errors=(f"{step.source}: its finished output vanished during the run",))
+            earlier = self._earlier(step)
+            outcomes = [lost] if earlier is None else earlier
+            self.summary.resumed += len(earlier or ())
+        self._deliver(step, outcomes, fresh=False)
+
+    def _deliver(self, step: Step, outcomes: Sequence[Outcome], fresh: bool) -> None:
+        failed = self.summary.failed
+        for outcome in outcomes:
+            outcome = self._claim(outcome, step)
+            if outcome.draft is None:
+                self.write(outcome)
+            else:
+                self.drafts.append(outcome.draft)
+        if fresh and self.journal and step.key and self.summary.failed == failed:
+            self.journal.add(step.key, [self._unwritten(outcome) for outcome in outcomes])
+        self.reporter.advance(step.input_number, max(len(outcomes), 1))
+
+    def _claim(self, outcome: Outcome, step: Step) -> Outcome:
+        """The outcome, or an error if its name is taken."""
+        name = outcome.recording
+        if name is None:
+            return outcome
+        if name in self._sources:
+            cause = f'the recording "{name}" is also in {self._sources[name]}; two inputs may not share a name'
+            return Outcome(name, errors=(str(InputError(cause, step.source)),))
+        if self._one_audio and self._sources:
+            raise UsageError(f"{self._one_audio} is one file, but there are several recordings; give --audio a folder")
+        self._sources[name] = step.source
+        return outcome
+
+    def _unwritten(self, outcome: Outcome) -> Outcome:
+        """Without the parts that are already safe in files of their own."""
+        pairs = zip(self.outputs, outcome.parts, strict=False)
+        return replace(outcome, parts=tuple(None if output.per_recording else part for output, part in pairs))
+
+    def write(self, outcome: Outcome) -> None:
+        errors = list(outcome.errors)
+        for warning in outcome.warnings:
+            self.reporter.warn(warning)
+        for output, part in zip(self.outputs, outcome.parts, strict=False):
+            if part is not None and outcome.recording is not None:
+                try:
+                    output.add_part(outcome.recording, part)
+                except InputError as fault:
+                    # A shared file that cannot be written is lost to all recordings.
+                    if not output.per_recording and output.writer.holds != "folder":
+                        raise
+                    errors.append(str(fault))
+        for error in dict.fromkeys(errors):
+            self.reporter.error(error)
+        if errors:
+            self.summary.failed += 1
+        elif outcome.parts:
+            self.summary.written += 1
+        else:
+            self.summary.skipped += 1

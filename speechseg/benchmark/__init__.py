@@ -1,0 +1,1 @@
+"""Speed and memory, each as a ratio of two measurements from one run, so that machines can be compared."""

@@ -1,0 +1,177 @@
+"""The comparisons. Commands are measured from outside, start-up included."""
+
+import filecmp
+import sys
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from speechseg import api
+from speechseg.audio import find_audio
+from speechseg.benchmark import material, rivals
+from speechseg.benchmark.stopwatch import Cost, cost_of
+from speechseg.topic.stopwords import stop_words
+from speechseg.transcript import Transcript, Word
+
+MOST_MEGABYTES = 1024
+ARCHIVE_HOURS = 100_000
+PROGRAM = (sys.executable, "-m", "speechseg")
+
+
+@dataclass(frozen=True)
+class Result:
+    """`ratio` is `seconds / beside_seconds` under an `at_most`, and the reverse under an `at_least`."""
+
+    work: str
+    seconds: float
+    beside: str
+    beside_seconds: float
+    at_most: float | None = None
+    at_least: float | None = None
+    megabytes: float | None = None
+    identical: bool | None = None
+    note: str = ""
+
+    @property
+    def ratio(self) -> float:
+        ratio = max(self.seconds, 1e-9) / max(self.beside_seconds, 1e-9)
+        return ratio if self.at_least is None else 1 / ratio
+
+    @property
+    def met(self) -> bool:
+        within = (self.at_least or 0) <= self.ratio <= (self.at_most or self.ratio)
+        return within and (self.megabytes or 0) < MOST_MEGABYTES and self.identical is not False
+
+
+@dataclass(frozen=True)
+class Bench:
+    """What to measure on. `scale` multiplies every size; each time is the least of `repeat` runs."""
+
+    scratch: Path
+    transcripts: Path | None = None
+    audio: Path | None = None
+    chapters: Path | None = None
+    model: Path | None = None
+    scale: float = 1.0
+    repeat: int = 1
+
+    def sized(self, size: int) -> int:
+        return max(round(size * self.scale), 1)
+
+    def words(self, count: int) -> list[Word]:
+        rows = material.made_up_rows() if self.transcripts is None else material.rows_of(self.transcripts)
+        return material.bare_words(rows, count)
+
+    def spoken(self, minutes: int) -> tuple[Path, Path]:
+        """A made-up recording's CTM and audio."""
+        words, sound = self.scratch / f"minutes{minutes}.ctm", self.scratch / f"minutes{minutes}.flac"
+        if not sound.exists():
+            material.write_ctm(words, material.bare_words(material.made_up_rows(), minutes * material.WORDS_A_MINUTE))
+            material.write_audio(sound, minutes)
+        return words, sound
+
+    def least(self, *command: object, runs: int = 1) -> Cost:
+        costs = [cost_of(command) for _ in range(max(self.repeat, runs))]
+        return Cost(min(c.cpu for c in costs), min(c.wall for c in costs), max(c.megabytes for c in costs))
+
+    def run(self, *arguments: object, runs: int = 1) -> Cost:
+        model = () if self.model is None else ("--model", self.model)
+        return self.least(*PROGRAM, *arguments, *model, "--format", "jsonl", runs=runs)
+
+
+def _audio(bench: Bench) -> Iterator[Result]:
+    if bench.transcripts is None or bench.audio is None:
+        words, audio = bench.spoken(bench.sized(60))
+    else:
+        words, audio = bench.transcripts, bench.audio
+    links = [link for transcript in api.read_all(words) for link in find_audio(transcript, audio) or ()]
+    ours = bench.run("segment", words, "--audio", audio, "--marks", "ignore")
+    files = dict.fromkeys(Path(link.location) for link in links)
+    praat, seconds = min(rivals.praat_pitch(files) for _ in range(bench.repeat))
+    hourly = ours.cpu / seconds * 3600
+    note = f"{hourly:.1f} CPU s per audio hour: {hourly * ARCHIVE_HOURS / 3600:.0f} core-hours for {ARCHIVE_HOURS:,} h"
+    work = f"the whole job on {seconds / 3600:.2f} h of audio"
+    yield Result(work, ours.cpu, "decoding and one Praat pitch pass", praat, at_most=0.8, note=note)
+
+
+def _distilbert(bench: Bench) -> Iterator[Result]:
+    words = bench.words(bench.sized(20_000))
+    theirs = min(rivals.distilbert_tagging([word.text for word in words]) for _ in range(bench.repeat))
+    segmenter = api.Segmenter(bench.model, topics=False)
+    segmenter.segment(Transcript("warm-up", tuple(words[: rivals.WINDOW_WORDS])))
+    times = []
+    for _ in range(bench.repeat):
+        began = time.process_time()
+        segmenter.segment(Transcript("words", tuple(words)))
+        times.append(time.process_time() - began)
+    note = f"{min(times) / len(words) * 1e6:.1f} µs a word; both in this process, models loaded"
+    yield Result(f"sentences from {len(words):,} timed words", min(times), "DistilBERT", theirs, at_least=30, note=note)
+
+
+def _texttiling(bench: Bench) -> Iterator[Result]:
+    folder = bench.chapters or material.write_chapters(bench.scratch / "chapters", bench.sized(227))
+    documents = [[s.text for s in chapter.sentences] for chapter in api.read_all(folder, line_sentences=True)]
+    theirs = min(rivals.nltk_texttiling(documents, stop_words("en")) for _ in range(bench.repeat))
+    ours = bench.run("topics", folder)
+    yield Result(f"topics on {len(documents)} chapters", ours.cpu, "NLTK's TextTiling", theirs, at_least=5)
+
+
+def _words(bench: Bench) -> Iterator[Result]:
+    few = bench.sized(20_000)
+    words = bench.words(10 * few)
+    short = bench.run("segment", material.write_ctm(bench.scratch / "short.ctm", words[:few]))
+    long = bench.run("segment", material.write_ctm(bench.scratch / "long.ctm", words))
+    hourly = long.cpu / len(words) * material.WORDS_A_MINUTE * 60
+    note = f"{hourly:.2f} CPU s per hour of speech, at {material.WORDS_A_MINUTE} words a minute"
+    work = f"one recording of {len(words):,} words"
+    yield Result(work, long.cpu, f"one of {few:,}", short.cpu, at_most=11, megabytes=long.megabytes, note=note)
+
+
+def _hours(bench: Bench) -> Iterator[Result]:
+    minutes = bench.sized(60)
+    short, long = (bench.run("segment", w, "--audio", a) for w, a in map(bench.spoken, (minutes, 10 * minutes)))
+    work, beside = f"{minutes / 6:.3g} h of audio in one file", f"{minutes / 60:.3g} h"
+    yield Result(work, long.cpu, beside, short.cpu, at_most=11, megabytes=long.megabytes)
+
+
+def _jobs(bench: Bench) -> Iterator[Result]:
+    words, recordings = bench.words(bench.sized(1_000_000)), max(bench.sized(200), 2)
+    many = material.write_ctm(bench.scratch / "many.ctm", words, recordings)
+    size = bench.sized(200_000)
+    long = material.write_ctm(bench.scratch / "long.ctm", words[:size])
+    del words
+    minutes = bench.sized(300)
+    spoken, audio = bench.spoken(minutes)
+    for work, arguments in {
+        f"{recordings} recordings": (many,),
+        f"one recording with {minutes / 60:.3g} h of audio": (spoken, "--audio", audio),
+        f"one recording of {size:,} words, no audio": (long,),
+    }.items():
+        outputs = {jobs: bench.scratch / f"jobs{jobs}.jsonl" for jobs in (1, 2)}
+        one, two = (bench.run("segment", *arguments, "--jobs", jobs, "-o", path) for jobs, path in outputs.items())
+        same = filecmp.cmp(outputs[1], outputs[2], shallow=False)
+        yield Result(
+            f"--jobs 2 on {work}", two.wall, "--jobs 1", one.wall, at_least=1.7, identical=same, note="wall time"
+        )
+
+
+def _startup(bench: Bench) -> Iterator[Result]:
+    # These are so short that the least of several runs is needed to get past the noise.
+    runs = bench.sized(5)
+    numpy = bench.least(sys.executable, "-c", "import numpy", runs=runs).cpu
+    yield Result("--help", bench.least(*PROGRAM, "--help", runs=runs).cpu, "import numpy", numpy, at_most=3)
+    short = material.write_ctm(bench.scratch / "demo.ctm", bench.words(3 * material.WORDS_A_MINUTE))
+    ours = bench.run("segment", short, runs=runs).cpu
+    yield Result("three minutes of words, as in the demo", ours, "import numpy", numpy, at_most=10)
+
+
+ROWS: dict[str, Callable[[Bench], Iterator[Result]]] = {
+    "audio": _audio,
+    "distilbert": _distilbert,
+    "texttiling": _texttiling,
+    "words": _words,
+    "hours": _hours,
+    "jobs": _jobs,
+    "startup": _startup,
+}

@@ -1,0 +1,71 @@
+"""`speechseg segment`: sentences and topics."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from speechseg.cli.flags import Audio, Language, ModelDir, RunPipes
+from speechseg.cli.reading import with_read_options
+from speechseg.cli.running import BatchFlags, Inputs, run_batch, with_batch_flags
+from speechseg.cli.topic_flags import TopicFlags, with_topic_flags
+from speechseg.cli.writing import Writing, with_writing
+from speechseg.language import language_code
+
+if TYPE_CHECKING:
+    from speechseg.formats.read import ReadOptions
+
+# The shortest limit that a subtitle cue can be given.
+SHORTEST_CUE = 0.1
+
+
+@with_batch_flags
+@with_read_options
+@with_writing
+@with_topic_flags
+def command(
+    inputs: Inputs,
+    *,
+    audio: Audio = None,
+    model: ModelDir = None,
+    language: Language = None,
+    marks: Annotated[
+        str,
+        typer.Option(
+            metavar="keep|hint|ignore",
+            help="The input's sentence ends: keep them and add missing ones, weigh them as evidence, or remove them.",
+        ),
+    ] = "keep",
+    sentence_length: Annotated[
+        float, typer.Option(metavar="X", help="Above 1 for longer sentences, below 1 for shorter ones.")
+    ] = 1.0,
+    threshold: Annotated[
+        float | None, typer.Option(metavar="P", help="Cut at this probability of an end. Default: the model's.")
+    ] = None,
+    max_duration: Annotated[float | None, typer.Option(metavar="S", help="Cut sentences that last longer.")] = None,
+    max_chars: Annotated[int | None, typer.Option(metavar="N", help="Cut sentences with more characters.")] = None,
+    no_topics: Annotated[bool, typer.Option("--no-topics", help="Find sentences only.")] = False,
+    writing: Writing,
+    topic_flags: TopicFlags,
+    read_options: "ReadOptions",
+    run_pipes: RunPipes = False,
+    batch: BatchFlags,
+) -> None:
+    """Find the sentences and topics in transcripts.
+
+    With --audio, pitch, energy and silence are used too, and words that lack their own times are aligned first.
+    """
+    from speechseg.pipeline import Settings
+    from speechseg.sentence.decode import SentenceOptions
+
+    use: Any = marks
+    settings = Settings(
+        SentenceOptions(use, threshold, sentence_length, max_duration, max_chars),
+        None if no_topics else topic_flags.options,
+        None if language is None else language_code(language),
+        run_pipes,
+    )
+    # Subtitles join short sentences into one cue, which must keep to the limits as well.
+    cue_seconds = min(writing.options.cue_seconds, max(max_duration or writing.options.cue_seconds, SHORTEST_CUE))
+    writing = replace(writing, options=replace(writing.options, cue_chars=max_chars, cue_seconds=cue_seconds))
+    run_batch(inputs, settings, model, audio, read_options, writing, topic_flags, batch)

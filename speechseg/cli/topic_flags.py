@@ -1,0 +1,82 @@
+"""The flags that steer topic segmentation."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from speechseg.cli.flags import flag_group
+from speechseg.errors import UsageError
+from speechseg.topic import CUE_GROUPS, METHODS, TopicOptions
+
+
+@dataclass(frozen=True)
+class TopicFlags:
+    options: TopicOptions
+    counts: int | Path | None
+    show_cues: bool
+    cue_list: Path | None
+
+
+def _topic_flags(
+    num_topics: Annotated[
+        str | None,
+        typer.Option(metavar="N|FILE", help="A count, or a file of `recording count` lines. Default: chosen."),
+    ] = None,
+    topic_method: Annotated[str, typer.Option(metavar="NAME", help=", ".join(METHODS) + ".")] = "speech",
+    granularity: Annotated[
+        float, typer.Option(metavar="X", help="2 for about twice as many topics, 0.5 for half as many.")
+    ] = 1.0,
+    min_topics: Annotated[int, typer.Option(metavar="N", help="The fewest topics.")] = 1,
+    min_topic_duration: Annotated[float | None, typer.Option(metavar="S", help="The shortest topic.")] = None,
+    max_topic_duration: Annotated[float | None, typer.Option(metavar="S", help="The longest topic.")] = None,
+    unsupervised: Annotated[bool, typer.Option("--unsupervised", help="speech: use no learnt weights.")] = False,
+    without_cue: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help=f"speech, classifier: leave out {', '.join(CUE_GROUPS)}. Can be repeated."),
+    ] = None,
+    theta0: Annotated[float | None, typer.Option(metavar="X", help="speech, bayes*, ui: the Dirichlet prior.")] = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="bayes-cue*, hmm: the random seed.")] = 0,
+    cue_length: Annotated[int, typer.Option(metavar="N", help="bayes-cue*: cue words that open a topic.")] = 1,
+    cue_list: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="bayes-cue-prop: phrases to propose cuts at, one a line.")
+    ] = None,
+    show_cues: Annotated[
+        bool, typer.Option("--show-cues", help="bayes-cue*: print the learnt cue words and their chi-squared values.")
+    ] = False,
+    tiling: Annotated[str, typer.Option(metavar="block|vocabulary", help="texttiling: the score.")] = "block",
+    lsa: Annotated[int, typer.Option(metavar="N", help="texttiling: LSA dimensions; 0 for none.")] = 0,
+) -> TopicFlags:
+    from speechseg.formats.read import read_text
+
+    phrases = None if cue_list is None else tuple(filter(None, map(str.strip, read_text(cue_list).splitlines())))
+    options = TopicOptions(
+        method=topic_method,
+        granularity=granularity,
+        min_duration=min_topic_duration,
+        max_duration=max_topic_duration,
+        min_count=min_topics,
+        unsupervised=unsupervised,
+        without=tuple(name for names in without_cue or () for name in names.split(",")),
+        theta0=theta0,
+        seed=seed,
+        cue_length=cue_length,
+        cue_list=phrases,
+        tiling=tiling,
+        lsa=lsa,
+    )
+    return TopicFlags(options, _counts(num_topics), show_cues, cue_list)
+
+
+def _counts(text: str | None) -> int | Path | None:
+    if text is None:
+        return None
+    if not text.lstrip("+-").replace(".", "", 1).isdecimal():
+        return Path(text)
+    if not text.isdecimal() or not 1 <= float(text) < 1e9:
+        raise UsageError(f"--num-topics is {text[:20]}, but must be a whole number from 1, or a file")
+    return int(text)
+
+
+with_topic_flags = flag_group("topic_flags", _topic_flags)

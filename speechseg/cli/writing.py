@@ -1,0 +1,90 @@
+"""The flags that say where results go and how they are written."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from speechseg.cli.flags import flag_group
+from speechseg.errors import UsageError
+
+if TYPE_CHECKING:
+    from speechseg.formats.write import WriteOptions
+
+
+@dataclass(frozen=True)
+class Writing:
+    targets: tuple[tuple[str | None, str], ...]
+    """Each output's path, or None for standard output, and its format."""
+    options: "WriteOptions"
+    reference: Path | None
+    reference_topics: Path | None
+
+
+def _writing(
+    output: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="PATH",
+            help="A file, whose extension picks the format, or FOLDER/ for a file per recording. Can be repeated. "
+            "Default: standard output.",
+        ),
+    ] = None,
+    format: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME",
+            help="text, jsonl, ctm, rttm, textgrid, lhotse, kaldi, srt, vtt, youtube, podcast, ffmetadata or html. "
+            "Repeat it to give each -o its own, or one folder several.",
+        ),
+    ] = None,
+    posteriors: Annotated[
+        bool, typer.Option("--posteriors", help="JSON Lines: give every word its probabilities of a sentence end.")
+    ] = False,
+    line_chars: Annotated[int, typer.Option(metavar="N", help="Subtitles: characters on a line.")] = 42,
+    cue_lines: Annotated[int, typer.Option(metavar="N", help="Subtitles: lines in a cue.")] = 2,
+    cue_seconds: Annotated[float, typer.Option(metavar="S", help="Subtitles: the longest cue.")] = 7.0,
+    page_audio: Annotated[str, typer.Option(metavar="embed|link|none", help="HTML: the player's audio.")] = "embed",
+    reference: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="HTML: a punctuated transcript to mark errors against.")
+    ] = None,
+    reference_topics: Annotated[
+        Path | None, typer.Option(metavar="TSV", help="HTML: the true topics, to mark errors against.")
+    ] = None,
+) -> Writing:
+    from speechseg.formats.write import WriteOptions
+
+    audio: Any = page_audio
+    options = WriteOptions(
+        posteriors=posteriors, line_chars=line_chars, cue_lines=cue_lines, cue_seconds=cue_seconds, page_audio=audio
+    )
+    return Writing(_targets(output or ["-"], format or []), options, reference, reference_topics)
+
+
+def _targets(paths: list[str], formats: list[str]) -> tuple[tuple[str | None, str], ...]:
+    from speechseg.formats.write import WRITERS, format_for
+    from speechseg.formats.write.table import is_folder
+
+    if len(paths) == 1 and is_folder(paths[0]):
+        paths = paths * max(len(formats), 1)
+    if len(formats) not in (0, 1, len(paths)):
+        raise UsageError(f"there are {len(formats)} formats for {len(paths)} outputs; give one, or one for each -o")
+    targets, taken = [], set()
+    for number, given in enumerate(paths):
+        if not given:
+            raise UsageError("-o is empty; give a path, or - for standard output")
+        path = None if given == "-" else given
+        name = format_for(path, formats[number % len(formats)] if formats else None)
+        shared = path is not None and is_folder(path) and WRITERS[name].holds != "folder"
+        place = (path and Path(path).resolve(), name if shared else None)
+        if place in taken:
+            raise UsageError(f"two outputs would both be written to {path or 'standard output'}")
+        taken.add(place)
+        targets.append((path, name))
+    return tuple(targets)
+
+
+with_writing = flag_group("writing", _writing)

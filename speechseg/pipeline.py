@@ -1,0 +1,194 @@
+"""The chain: align if need be, measure the audio, find sentences, find topics."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from speechseg.errors import InputError, MissingExtraError
+from speechseg.language import UNDETERMINED, language_by_script
+from speechseg.prosody.extract import extract
+from speechseg.prosody.track import STEP, Track
+from speechseg.sentence import blocks
+from speechseg.sentence.decode import SentenceOptions
+from speechseg.sentence.decode_marks import Marks
+from speechseg.sentence.method import NONE, Prediction
+from speechseg.sentence.render import channel_sentences, in_order
+from speechseg.sentence.stated import stated_sentences
+from speechseg.topic import TopicDocument, TopicOptions, TopicResult, segment_topics
+from speechseg.transcript import AudioLink, Contour, Evidence, Segmentation, Sentence, Transcript
+
+if TYPE_CHECKING:
+    from speechseg.models import Model
+
+AudioInput = str | PathLike[str] | tuple[Any, float]
+"""A file, a folder that holds RECORDING.*, or samples with their rate."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Everything but the model that decides a result."""
+
+    sentences: SentenceOptions | None = field(default_factory=SentenceOptions)
+    """None keeps the input's own sentences."""
+    topics: TopicOptions | None = field(default_factory=TopicOptions)
+    language: str | None = None
+    run_pipes: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """A recording with its sentences found and its topics still to come."""
+
+    result: Segmentation
+    tracks: Mapping[str | None, Track] = field(default_factory=dict)
+    count: int | None = None
+
+    @property
+    def document(self) -> TopicDocument:
+        result = self.result
+        return TopicDocument(result.recording, result.sentences, self.count, result.language, self.tracks or None)
+
+    def with_topics(self, found: TopicResult) -> Segmentation:
+        result = self.result
+        return replace(
+            result,
+            topics=found.topics,
+            warnings=result.warnings + _about(result, found.warnings),
+            evidence=replace(result.evidence or Evidence(), cohesion=found.cohesion),
+        )
+
+
+def finish(draft: Draft, model: Model | None, settings: Settings) -> Segmentation:
+    """The draft with its topics, if any are wanted."""
+    if settings.topics is None:
+        return draft.result
+    [found] = segment_topics([draft.document], settings.topics, model and model.topic_prior)
+    return draft.with_topics(found)
+
+
+def find_sentences(
+    transcript: Transcript,
+    model: Model | None,
+    settings: Settings,
+    audio: AudioInput | None = None,
+    count: int | None = None,
+    jobs: int = 1,
+) -> Draft:
+    """Everything before the topics. No model is needed to keep the input's sentences."""
+    language = _language(transcript, model.language if model else "en", settings.language)
+    transcript = replace(transcript, language=language)
+    transcript, tracks = _listen(transcript, audio, settings, jobs)
+    general: list[str] = []
+    if model is None or settings.sentences is None:
+        sentences = stated_sentences(transcript)
+    else:
+        sentences, general = _decode(transcript, tracks, model, settings.sentences, jobs)
+    contours = tuple(Contour(channel, STEP, t.pitch, t.level) for channel, t in tracks.items())  # type: ignore[arg-type]
+    result = Segmentation(
+        transcript.recording,
+        sentences,
+        language=language,
+        warnings=(*_about(transcript, transcript.warnings), *general),
+        audio=transcript.audio,
+        evidence=Evidence(contours=contours),
+        source=transcript.source,
+    )
+    return Draft(result, tracks, count)
+
+
+def _language(transcript: Transcript, default: str, asked: str | None) -> str:
+    stated = asked or transcript.language
+    return stated or (default == "en" and language_by_script(transcript.words)) or default
+
+
+def _about(subject: Transcript | Segmentation, warnings: Sequence[str]) -> tuple[str, ...]:
+    """Warnings that name their recording. One that names none holds for the whole run, and is said once."""
+    named = (subject.source or subject.recording, subject.recording + ":")
+    return tuple(text if text.startswith(named) else f"{subject.recording}: {text}" for text in warnings)
+
+
+def _listen(
+    transcript: Transcript, audio: AudioInput | None, settings: Settings, jobs: int
+) -> tuple[Transcript, Mapping[str | None, Track]]:
+    """The transcript, aligned if it lacked word times, and the audio's pitch and level by channel."""
+    if not transcript.words or (audio is None and not transcript.audio):
+        return transcript, {}
+    from speechseg.audio import usable_audio
+    from speechseg.prosody.measure import measure
+
+    sound: tuple[Any, float] | tuple[AudioLink, ...] | None
+    if isinstance(audio, tuple):
+        sound = audio
+    else:
+        sound, warnings = usable_audio(transcript, audio, settings.run_pipes)
+        transcript = _warned(replace(transcript, audio=sound or transcript.audio), *warnings)
+    if sound is None:
+        return transcript, {}
+    try:
+        if settings.sentences is not None:
+            transcript = _aligned(transcript, sound, jobs)
+        measured = measure(transcript, sound, jobs)
+    except (InputError, MissingExtraError) as fault:
+        # Audio that only a wav.scp names was not asked for, so the words are segmented without it.
+        if audio is not None:
+            raise
+        return _warned(transcript, f"audio not used: {fault}"), {}
+    return _warned(transcript, *measured.warnings), measured.tracks
+
+
+def _aligned(transcript: Transcript, sound: Any, jobs: int) -> Transcript:
+    from speechseg.align import align, needs_alignment
+
+    if not needs_alignment(transcript):
+        return transcript
+    if transcript.language != "en":
+        return _warned(transcript, "the words were not aligned to the audio: only English can be")
+    try:
+        return align(transcript, sound, jobs)
+    except MissingExtraError as fault:
+        if not transcript.timed:
+            raise
+        return _warned(transcript, f"the word times stay estimates: {fault}")
+
+
+def _warned(transcript: Transcript, *warnings: str) -> Transcript:
+    return replace(transcript, warnings=transcript.warnings + warnings)
+
+
+def _decode(
+    transcript: Transcript, tracks: Mapping[str | None, Track], model: Model, options: SentenceOptions, jobs: int
+) -> tuple[tuple[Sentence, ...], list[str]]:
+    """The sentences, and warnings about what the model could not use."""
+    language = transcript.language
+    tables = extract(transcript, tracks if model.uses_audio else None)
+    marks = [Marks.of(table.words, language, prose=options.marks == "keep") for table in tables]
+    # Prose settles its own ends, so the model sees it only if marks are missing somewhere.
+    unsettled = [table for table, own in zip(tables, marks, strict=True) if not own.written or own.bare.any()]
+    predictions = dict(zip(unsettled, blocks.predict(model.method, unsettled, jobs), strict=True))
+    same_language = language == model.language
+    hears_turns = "speaker_change" in model.method.columns
+    channels = []
+    for table, own in zip(tables, marks, strict=True):
+        prediction = predictions.get(table) or Prediction(np.eye(3)[np.full(len(table), NONE)])
+        if not same_language:
+            prediction = Prediction(prediction.posteriors)
+        channels.append(
+            channel_sentences(table.words, prediction, own, options, model.threshold, language, hears_turns)
+        )
+    warnings = []
+    if unsettled and not same_language:
+        which = "this script" if language == UNDETERMINED else f'the language "{language}"'
+        warnings.append(
+            f'the model is for "{model.language}" and not for {which}, so sentences rest on the input\'s marks, '
+            "timing and prosody; train a model and give it with --model to use the words too"
+        )
+    if tracks and not model.uses_audio:
+        warnings.append(f"the audio was not used for sentences: this {model.method.name} model was trained without it")
+    if transcript.phones and not tracks and not model.uses_audio:
+        warnings.append(f"the phones were not used: this {model.method.name} model was trained without them")
+    return in_order(transcript.words, channels), warnings

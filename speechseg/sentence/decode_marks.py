@@ -1,0 +1,90 @@
+"""The input's own punctuation as evidence about sentence ends."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from speechseg.prose import bare_stretches, is_written, marked_ends, split_prose
+from speechseg.prose.marked import MarkReader
+from speechseg.prose.shape import shape
+from speechseg.prose.unmarked import lost_mark
+from speechseg.sentence.method import NONE
+from speechseg.transcript import Word
+
+# All of these are added to the log-odds of a sentence end.
+# --marks hint: at a mark that ends a sentence, at a comma, and where punctuated input has neither.
+HINT_MARKED, HINT_COMMA, HINT_UNMARKED = 1.2, 0.0, -0.8
+# --marks keep, where punctuated input has no end: only a model that is about 99% sure adds one.
+KEEP_UNMARKED = -5.0
+# Before a capital that only a sentence start explains: "the bus was late We walked".
+LOST_MARK = 4.0
+# Input counts as punctuated as its marks rise from the first to the second share of the ends that the model expects.
+SPARSE_MARKS, FULL_MARKS = 0.3, 0.6
+
+COMMAS = ",;:，；：、،؛"
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    """What one channel's punctuation says, with an entry per gap."""
+
+    ends: NDArray[np.int8]
+    """The sentence ends that it states."""
+    commas: Mask
+    false_stops: Mask
+    """End marks that end nothing, as in "Prof."."""
+    lost: Mask
+    bare: Mask
+    """Stretches whose marks were evidently left out."""
+    written: bool = False
+    """It is prose, whose marks and layout give every end outside `bare`."""
+
+    @classmethod
+    def of(cls, words: Sequence[Word], language: str | None, prose: bool = True) -> Marks:
+        """Read the marks. Without `prose`, written text is treated like any transcript."""
+        written = prose and is_written(words, language)
+        ends = split_prose(words, language) if written else marked_ends(words, language)
+        commas, false_stops, lost, bare = np.zeros((4, len(words)), np.bool_)
+        capitals = []
+        for place, word in enumerate(words):
+            if not word.text[-1:].isalnum():
+                commas[place] = word.text.endswith(tuple(COMMAS))
+                false_stops[place] = not ends[place] and bool(shape(word.text).mark)
+            elif place and word.text.istitle() and not ends[place - 1]:
+                capitals.append(place)
+        if capitals and not written:
+            text = MarkReader(words, language)
+            lost[[place - 1 for place in capitals if lost_mark(text, place - 1)]] = True
+        if ends.any():
+            for stretch in bare_stretches(words, ends):
+                bare[stretch.start : stretch.stop] = True
+            # A sentence that lost one mark may have lost more.
+            sentence = np.cumsum(ends != NONE)
+            bare |= np.isin(sentence, sentence[lost]) & (ends == NONE)
+        else:
+            bare[:] = True
+        return cls(ends, commas, false_stops, lost, bare, written)
+
+    def trust(self, end: NDArray[np.floating]) -> NDArray[np.floating]:
+        """How much a missing mark says at each gap, from 0 to 1, given the model's probabilities of an end."""
+        marked = ~self.bare
+        # Commas count too, since someone who writes long sentences uses more of them.
+        found = np.count_nonzero(self.ends) + np.count_nonzero(self.commas & marked) / 2
+        share = 1.0 if self.written else found / max(float(end[marked].sum()), 1.0)
+        return marked * np.interp(share, (SPARSE_MARKS, FULL_MARKS), (0.0, 1.0))
+
+    def evidence(self, end: NDArray[np.floating], keep: bool) -> NDArray[np.floating]:
+        """What the marks add to the log-odds of an end at each gap."""
+        unmarked = KEEP_UNMARKED if keep else HINT_UNMARKED
+        shift = self.trust(end) * unmarked
+        shift[self.false_stops] = unmarked
+        if not keep:
+            shift[self.commas] = HINT_COMMA
+        shift[self.lost] = LOST_MARK
+        shift[self.ends != NONE] = HINT_MARKED
+        return shift
