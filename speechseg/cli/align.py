@@ -1,0 +1,61 @@
+"""`speechseg align`: word and phone times."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from speechseg.cli.flags import Jobs
+from speechseg.cli.reading import with_read_options
+from speechseg.errors import UsageError
+
+if TYPE_CHECKING:
+    from speechseg.formats.read import ReadOptions
+    from speechseg.transcript import Transcript
+
+EXTENSIONS = {"ctm": ".ctm", "textgrid": ".TextGrid", "phones": ".phones.ctm"}
+
+
+@with_read_options
+def command(
+    audio: Annotated[Path, typer.Argument(help="The audio, or a folder that holds RECORDING.*", show_default=False)],
+    transcript: Annotated[Path, typer.Argument(help="Its English words, in any input format.", show_default=False)],
+    *,
+    output: Annotated[
+        list[str] | None,
+        typer.Option("--output", "-o", metavar="PATH", help="A .ctm or .TextGrid file, or a folder. May be repeated."),
+    ] = None,
+    format: Annotated[
+        str | None, typer.Option(metavar="ctm|textgrid", help="Default: by the extension of -o, else ctm.")
+    ] = None,
+    phones_output: Annotated[str | None, typer.Option(metavar="PATH", help="Also write a CTM of phones.")] = None,
+    jobs: Jobs = 1,
+    read_options: "ReadOptions",
+) -> None:
+    """Find the time of each word and phone of a transcript in its audio.
+
+    Words that are not in the audio get estimated times: confidence 0 in a CTM, and a tier of their own in a TextGrid.
+    """
+    from speechseg.align import align
+    from speechseg.cli.recordings import Target, write_each
+    from speechseg.formats.write import render_alignment
+
+    outputs = [(path, _format_for(path, format)) for path in output or ["-"]]
+    if phones_output:
+        outputs.append((phones_output, "phones"))
+
+    def work(recording: "Transcript") -> tuple[list[str], tuple[str, ...]]:
+        aligned = align(recording, audio, jobs)
+        return [render_alignment(aligned, name) for _, name in outputs], aligned.warnings
+
+    targets = [Target(path, EXTENSIONS[name], holds_many=name != "textgrid") for path, name in outputs]
+    write_each(transcript, audio, read_options, targets, work)
+
+
+def _format_for(path: str, format: str | None) -> str:
+    is_file = not path.endswith("/") and not Path(path).is_dir()
+    extension = Path(path.lower().removesuffix(".gz")).suffix[1:] if is_file else ""
+    name = (format or extension or "ctm").lower()
+    if name not in ("ctm", "textgrid"):
+        raise UsageError(f'an alignment is written as ctm or textgrid, not "{name}"; `segment --audio` writes the rest')
+    return name
