@@ -45,6 +45,8 @@ class TrainOptions:
     """Untimed text for a language model."""
     arpa: str | None = None
     """The text of an ARPA file to use instead of estimating a language model."""
+    viterbi: bool = False
+    """Whether a hidden-event method gives its best path, as posteriors of 0 and 1."""
     parts: tuple[str, ...] = ()
     """The names of the methods that a hybrid, combiner or reranker holds; empty for its default."""
     trained: tuple[SentenceMethod, ...] = ()

@@ -1,0 +1,155 @@
+"""Reads the training corpora as passages."""
+
+from __future__ import annotations
+
+import csv
+import gzip
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from speechseg.prosody.timeline import Timeline
+from speechseg.sentence.method import NONE, QUESTION, STATEMENT
+from speechseg.sentence.neural.passage import UNLABELLED, Passage, with_neighbours
+from speechseg.tokens import token
+
+TITLES = frozenset({"mr", "mrs", "ms", "dr", "st", "vs", "e.g", "i.e", "prof", "jr"})
+# Earnings-22's aligner lost its place now and then; such stretches serve as text only.
+BLOCK_WORDS, LEAST_ALIGNED = 100, 0.85
+TURN = re.compile(r"\*\*(.+?):\*\*\s*(.*)")
+ASIDE = re.compile(r"\\?\[[^\]]*\](\([^)]*\))?")
+
+
+def passage(
+    texts: Sequence[str],
+    ends: Sequence[int],
+    speakers: Sequence[str | None],
+    times: np.ndarray | None = None,
+    spellings: Counter[str] | None = None,
+) -> Passage:
+    """`spellings` gathers the words that have capitals of their own."""
+    numbers: dict[str | None, int] = {None: -1}
+    speaker = np.array([numbers.setdefault(name, len(numbers) - 1) for name in speakers], np.int32)
+    start, end = np.full((2, len(texts)), np.nan) if times is None else times.T
+    tokens = [sys.intern(token(text)) for text in texts]
+    made = Passage.of(texts, tokens, np.array(ends, np.int8), Timeline(start, end, speaker, np.zeros(len(texts), bool)))
+    if spellings is not None:
+        spellings.update(texts[n].strip("\"'(),.;:?!").replace("’", "'") for n in np.flatnonzero(made.capitals == 1))
+    return made
+
+
+def end_of(text: str) -> int:
+    return {".": STATEMENT, "!": STATEMENT, "?": QUESTION}.get(text.rstrip("\"')”")[-1:], NONE)
+
+
+def marked_ctm(path: Path) -> list[list[Passage]]:
+    """Each recording's channels, from a CTM whose words carry their sentence's final mark."""
+    with gzip.open(path, "rt", encoding="utf8") as file:
+        rows = [line.split() for line in file]
+    recordings = []
+    for _, recording in groupby(rows, key=lambda row: row[0]):
+        channels = []
+        for _, group in groupby(recording, key=lambda row: row[1]):
+            _, _, starts, lengths, texts = zip(*group, strict=True)
+            times = np.array([starts, lengths], float).cumsum(axis=0).T
+            channels.append(passage(texts, [end_of(text) for text in texts], [None] * len(texts), times))
+        recordings.append(with_neighbours(channels))
+    return recordings
+
+
+def earnings(folder: Path, spellings: Counter[str]) -> tuple[list[Passage], list[Passage]]:
+    """The well-aligned stretches of the calls, and the rest without times."""
+    timed, untimed = [], []
+    for path in sorted(folder.glob("*.nlp")):
+        with path.open(encoding="utf8") as file:
+            rows = [row for row in csv.DictReader(file, delimiter="|", quoting=csv.QUOTE_NONE) if row["token"].strip()]
+        texts, ends, speakers, spans = [], [], [], []
+        for row in rows:
+            end = NONE if token(row["token"]) in TITLES else end_of(row["punctuation"])
+            if row["token"].startswith("<") and row["token"] not in ("<unk>", "<inaudible>"):
+                ends[-1:] = [max(last, end) for last in ends[-1:]]
+                continue
+            texts.append(row["token"] + row["punctuation"])
+            ends.append(end)
+            speakers.append(row["speaker"])
+            spans.append([float(row[name] or "nan") for name in ("ts", "endTs")])
+        times = np.array(spans)
+        call = passage(texts, ends, speakers, times, spellings)
+        aligned = ~np.isnan(times).any(axis=1) & (times[:, 1] - times[:, 0] > 0.025)
+        sound = [aligned[n : n + BLOCK_WORDS].mean() >= LEAST_ALIGNED for n in range(0, len(call), BLOCK_WORDS)]
+        first = 0
+        for is_sound, blocks in groupby(sound):
+            stop = first + BLOCK_WORDS * len(list(blocks))
+            if is_sound and stop - first >= 2 * BLOCK_WORDS:
+                timed.append(_filled(call[first:stop]))
+            elif untimed and untimed[-1][0] == (path, first):
+                untimed[-1] = ((path, stop), call[first - len(untimed[-1][1]) : stop])
+            else:
+                untimed.append(((path, stop), call[first:stop]))
+            first = stop
+    return timed, [replace(part, start=part.start * np.nan, end=part.end * np.nan) for _, part in untimed]
+
+
+def _filled(part: Passage) -> Passage:
+    """Words without times share the time between their neighbours, up to 0.3 s each, and lean on the later one."""
+    known = np.flatnonzero(~np.isnan(part.start + part.end))
+    part = part[known[0] : known[-1] + 1]
+    start, end = part.start.copy(), part.end.copy()
+    known -= known[0]
+    for at in np.flatnonzero(np.diff(known) > 1):
+        before, after = known[at : at + 2]
+        missing = after - before - 1
+        each = np.clip((start[after] - end[before]) / missing, 0, 0.3)
+        # The rest of the time is a pause, which belongs at a sentence end if there is one.
+        pause_at = np.append(part.ends[before:after] != NONE, False).argmax()
+        places = np.arange(missing)
+        start[before + 1 : after] = np.where(
+            places < pause_at, end[before] + each * places, start[after] - each * (missing - places)
+        )
+        end[before + 1 : after] = start[before + 1 : after] + each
+    return replace(part, start=start, end=end)
+
+
+def podcasts(folder: Path, spellings: Counter[str]) -> Iterator[Passage]:
+    for path in sorted(folder.glob("*/*.md")):
+        texts: list[str] = []
+        ends: list[int] = []
+        speakers: list[str | None] = []
+        speaker = None
+        for line in path.read_text("utf8").splitlines():
+            if turn := TURN.match(line):
+                speaker, line = turn.groups()
+            words = _spoken_words(line)
+            texts += words
+            ends += [_podcast_end(word, after) for word, after in zip(words, [*words[1:], ""], strict=False)]
+            speakers += [speaker] * len(words)
+        if len(texts) > 500:
+            episode = passage(texts, ends, speakers, spellings=spellings)
+            # Direct speech opens with a capital that is not the word's own.
+            episode.capitals[[n for n, text in enumerate(texts) if text.startswith(('"', "“"))]] = UNLABELLED
+            yield episode
+
+
+def _spoken_words(line: str) -> list[str]:
+    words: list[str] = []
+    for word in ASIDE.sub(" ", line).replace("\\", "").replace("*", "").replace("...", "... ").split():
+        if any(map(str.isalnum, word)):
+            words.append(word)
+        elif words and word.strip("-–—") == "":
+            words[-1] += "," if words[-1][-1].isalnum() else ""
+        elif words:
+            words[-1] += word
+    return words
+
+
+def _podcast_end(word: str, after: str) -> int:
+    if not after:
+        return end_of(word) or STATEMENT
+    starts_sentence = not after.lstrip('"“(')[:1].islower()
+    return end_of(word) if starts_sentence and token(word) not in TITLES else NONE

@@ -1,0 +1,77 @@
+#!/usr/bin/env bash
+set -euo pipefail
+cd "$(dirname "$0")"
+. ./path.sh
+. ./cmd.sh
+
+# shellcheck disable=SC2034  # parse_options.sh and stages.sh read these
+{
+  help_message="Rebuilds the bundled English model and its RESULTS.md. Needs the train extra.
+usage: $0 --corpora DIR --podcasts DIR --speech-datasets DIR [--stage N] [--stop-stage N]
+  --corpora          icsi/, ami/, librispeech/, rhapsodie/ and earnings21/ as marked CTMs; see README.md
+  --podcasts         a copy of github.com/thechangelog/transcripts
+  --speech-datasets  a copy of github.com/revdotcom/speech-datasets
+Stages 0 to 3 rebuild the model. Stages 4 to 6 measure it, which trains four smaller ones."
+  stage=0 stop_stage=100 force=false
+}
+corpora='' podcasts='' speech_datasets=''
+left_out_words=10000000
+. ../utils/parse_options.sh
+. ../utils/stages.sh
+for folder in corpora podcasts speech_datasets; do
+  require "$folder"
+  make_absolute "$folder"
+done
+
+link_data() {
+  mkdir -p data
+  ln -sfn "$corpora" data/corpora
+  ln -sfn "$podcasts" data/podcasts
+  ln -sfn "$speech_datasets/earnings22/transcripts/force_aligned_nlp_references" data/earnings22
+  ln -sfn "$speech_datasets/earnings21/transcripts/nlp_references" data/earnings21
+}
+
+train() {
+  $train_cmd exp/log/train.log python3 local/train.py conf/mix.toml data exp/network
+}
+
+finish() {
+  $train_cmd exp/log/finish.log python3 local/finish.py exp/network data/corpora exp/model
+}
+
+install() {
+  cp exp/model/manifest.json exp/model/arrays.npz ../../speechseg/models/english/
+}
+
+evaluate() {
+  python3 local/evaluate.py exp/model data --split test >exp/scores.md
+}
+
+train_without() {
+  local name=$*
+  name=${name// /-}
+  $train_cmd "exp/log/train_without_$name.log" \
+    python3 local/train.py conf/mix.toml data "exp/network_without_$name" --words "$left_out_words" --without "$@"
+  $train_cmd "exp/log/finish_without_$name.log" \
+    python3 local/finish.py "exp/network_without_$name" data/corpora "exp/without/$name" --without "$@"
+}
+
+leave_out() {
+  once earnings train_without earnings
+  once icsi train_without icsi
+  once ami train_without ami
+  once small train_without librispeech rhapsodie
+}
+
+report() {
+  python3 local/evaluate.py exp/model data --split test --left-out exp/without >exp/left_out.md
+  cat conf/method.md exp/scores.md exp/left_out.md >RESULTS.md
+}
+
+run_stage 0 link_data "$corpora" "$podcasts" "$speech_datasets"
+run_stage 1 train "$(cksum <conf/mix.toml)"
+run_stage 2 finish
+run_stage 3 install
+run_stage 4 evaluate
+run_stage 5 leave_out "$left_out_words"
+run_stage 6 report

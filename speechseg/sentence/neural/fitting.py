@@ -1,0 +1,141 @@
+"""From labelled examples to a `Neural`: training or adapting the network, then calibrating it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from speechseg.errors import UsageError
+from speechseg.prosody.table import ACOUSTIC_COLUMNS, GapTable, column_names
+from speechseg.sentence.calibration import fit_logistic
+from speechseg.sentence.method import NONE, Example, TrainOptions
+from speechseg.sentence.neural.cues import CUE_COLUMNS
+from speechseg.sentence.neural.learning import BATCH_WORDS, Curriculum, Source, learn
+from speechseg.sentence.neural.lexicon import UNKNOWN, Lexicon
+from speechseg.sentence.neural.listening import Listener
+from speechseg.sentence.neural.method import Neural, end_log_odds
+from speechseg.sentence.neural.packing import pack, unpack
+from speechseg.sentence.neural.passage import Passage, recordings_of
+from speechseg.sentence.neural.voices import usual_stretches, voices_of
+from speechseg.tokens import token
+
+MOST_WORDS, MOST_PAIRS = 24_000, 40_000
+PASSES, MOST_TRAINING_WORDS, FEWEST_STEPS = 10, 12_000_000, 30
+ADAPTING_PASSES, ADAPTING_PACE = 4, 0.2
+UNKNOWN_LANGUAGE = "und"
+
+
+def fit(train: Sequence[Example], dev: Sequence[Example], options: TrainOptions) -> Neural:
+    """Adapts the network in `options.trained` if there is one, and otherwise starts from nothing."""
+    base = next((method for method in options.trained if isinstance(method, Neural)), None)
+    if options.trained and base is None:
+        raise UsageError(f"only a neural model can be adapted, and this one is {options.trained[0].name}")
+    passages, extra = (
+        [channel for channels in recordings_of(examples) for channel in channels]
+        for examples in (train, options.extra_text)
+    )
+    allowed = frozenset(column_names(options.groups))
+    timed = any(passage.timed for passage in passages)
+    columns = allowed & CUE_COLUMNS if timed or base else allowed & {"speaker_change", "run_before", "run_after"}
+    reads = "lexical" in options.groups
+
+    lexicon = Lexicon.count([(passage.tokens.tolist(), 1.0) for passage in passages + extra], MOST_WORDS, MOST_PAIRS)
+    usual, start = usual_stretches(passages, lexicon), None
+    if base is not None:
+        lexicon, usual, start = _enlarged(base, lexicon.words)
+    wordless_share = Source.wordless_share if reads else 1
+    sources = [Source(passages, wordless_share=wordless_share)]
+    if extra and reads:
+        sources.append(Source(extra, 2.0, 0.5, voiced_share=0.8, untimed_share=0))
+    voices = voices_of(passages, lexicon, usual) if extra else []
+    curriculum = Curriculum(sources, lexicon, usual, [(1.0, voices)] if voices else [], columns)
+    words = sum(source.words for source in sources) * (ADAPTING_PASSES if base else PASSES)
+    words = int(np.clip(words, FEWEST_STEPS * BATCH_WORDS * (0.3 if base else 1), MOST_TRAINING_WORDS))
+    network = learn(curriculum, words, options.seed, options.progress, start, ADAPTING_PACE if base else 1.0)
+
+    language = options.language if reads else None
+    method = Neural(unpack(pack(network)), lexicon, usual, language, columns, knows_commas=_has(passages, "commas"))
+    if _has(passages, "capitals"):
+        method = replace(method, spellings=unusual_spellings(_capitalised(train)))
+    if base is not None:
+        method = _inheriting(method, base, allowed)
+    return calibrated(listening(method, train, allowed), dev)
+
+
+def _enlarged(
+    base: Neural, words: Sequence[str]
+) -> tuple[Lexicon, NDArray[np.float32], dict[str, NDArray[np.float32]]]:
+    """The base network with rows for new words, which start out as the unknown word that they were."""
+    lexicon = base.lexicon.extended(words)
+    embedding, old = base.network.weights["embedding"], base.lexicon.first_pair_row
+    added = lexicon.first_pair_row - old
+    embedding = np.concatenate([embedding[:old], embedding[[UNKNOWN] * added], embedding[old:]])
+    return lexicon, np.pad(base.usual_stretch, (0, added)), {**base.network.weights, "embedding": embedding}
+
+
+def _inheriting(method: Neural, base: Neural, allowed: frozenset[str]) -> Neural:
+    """What the base knew and the new data may not teach: audio, and in its own language commas and capitals."""
+    terms = {name: term for name, term in base.listener.terms.items() if name in allowed}
+    method = replace(method, listener=Listener(terms, base.listener.measures_pauses and "silence" in allowed))
+    if not base.reads(GapTable((), language=method.language or UNKNOWN_LANGUAGE)):
+        return method
+    spellings = None if base.spellings is None else {**base.spellings, **(method.spellings or {})}
+    return replace(
+        method,
+        knows_commas=method.knows_commas or base.knows_commas,
+        spellings=method.spellings if spellings is None else spellings,
+    )
+
+
+def _has(passages: Sequence[Passage], labels: str) -> bool:
+    return any((getattr(passage, labels) == 1).any() for passage in passages)
+
+
+def _capitalised(examples: Sequence[Example]) -> Counter[str]:
+    return Counter(
+        word.text.strip("\"'(),.;:?!")
+        for example in examples
+        for word, before in zip(example.gaps.words[1:], example.labels, strict=False)
+        if before == NONE and word.text != word.text.lower()
+    )
+
+
+def unusual_spellings(capitalised: Mapping[str, int], least: int = 2) -> dict[str, str]:
+    """Each token's commonest form with capitals, where that is not simply a capital first letter ("CEO", "iPhone")."""
+    commonest: dict[str, str] = {}
+    for form, count in sorted(capitalised.items(), key=lambda item: (-item[1], item[0])):
+        if count >= least and token(form) == form.lower():
+            commonest.setdefault(form.lower(), form)
+    return {lower: form for lower, form in commonest.items() if form != lower.capitalize()}
+
+
+def listening(method: Neural, examples: Sequence[Example], allowed: frozenset[str]) -> Neural:
+    """The method with its audio correction fitted, if any of the examples has audio or phones."""
+    acoustic = [name for names in ACOUSTIC_COLUMNS.values() for name in names if name in allowed]
+    heard = [example for example in examples if np.isfinite(example.gaps.matrix(acoustic)).any()]
+    if not heard:
+        return method
+    log_odds = np.concatenate([end_log_odds(method.outputs(example.gaps)[0]) for example in heard])
+    ends = np.concatenate([example.labels != NONE for example in heard])
+    return replace(method, listener=Listener.fit([example.gaps for example in heard], log_odds, ends, allowed))
+
+
+def calibrated(method: Neural, dev: Sequence[Example]) -> Neural:
+    """Platt scaling for each kind of input, on `dev` as it is, without its times, and without its words."""
+    scores: dict[str, list[tuple[NDArray[np.floating], NDArray[np.bool_]]]] = {}
+    for example in dev:
+        gaps = example.gaps
+        views = (gaps, gaps.keeping(()), GapTable(gaps.words, gaps.columns, gaps.channel, UNKNOWN_LANGUAGE))
+        for kind, view in {method.kind(view): view for view in reversed(views)}.items():
+            log_odds = end_log_odds(method.outputs(view)[0])
+            scores.setdefault(kind, []).append((log_odds[:-1], example.labels[:-1] != NONE))
+    calibration = {}
+    for kind, pairs in scores.items():
+        log_odds, ends = (np.concatenate(side) for side in zip(*pairs, strict=True))
+        slope, intercept = fit_logistic(log_odds[:, None], ends)
+        calibration[kind] = float(slope), float(intercept)
+    return replace(method, calibration=calibration)
