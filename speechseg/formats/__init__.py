@@ -1,0 +1,1 @@
+"""Files in (`read`) and files out (`write`), one module per format."""

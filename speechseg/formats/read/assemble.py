@@ -1,0 +1,104 @@
+"""The last step of every reader: from what a file holds to a Transcript that keeps the rules for words."""
+
+from collections.abc import Iterable, Sequence
+from statistics import median
+from typing import Any
+
+from speechseg.errors import InputError
+from speechseg.formats.read.draft import Draft, Utterance, freeze
+from speechseg.formats.read.fields import check_word_count, quoted
+from speechseg.formats.read.joining import Style, join_tokens
+from speechseg.formats.read.timing import estimate_times, in_time_order
+from speechseg.transcript import Transcript
+
+Result = Transcript | InputError
+"""What a reader yields: a recording, or the reason why one recording of a file cannot be read."""
+
+IMPLAUSIBLE_WORD_SECONDS = 20
+
+
+def by_channel(words: list[Draft]) -> list[list[Draft]]:
+    """Each channel's words, in order of the channels' names, so that the order of rows does not matter."""
+    names = {word.channel for word in words}
+    if len(names) == 1:
+        return [words]
+    channels: dict[str | None, list[Draft]] = {name: [] for name in sorted(names, key=lambda name: name or "")}
+    for word in words:
+        channels[word.channel].append(word)
+    return list(channels.values())
+
+
+def sort_rows(words: list[Draft]) -> list[Draft]:
+    """Rows of one word each, channel by channel and in order of time."""
+    return [word for rows in by_channel(words) for word in in_time_order(rows, [row.start for row in rows])]
+
+
+def flatten(utterances: Iterable[Utterance]) -> list[Draft]:
+    """The words of the utterances, which are put in order of time but never mixed. Their spans time their words."""
+    channels: dict[str | None, list[Utterance]] = {}
+    for utterance in utterances:
+        if not (words := utterance.words):
+            continue
+        check_word_count(len(words))
+        words[-1].close("utterance")
+        if utterance.start is not None and utterance.end is not None:
+            if utterance.end < utterance.start and words[0].start is None:
+                utterance.end = None
+            estimate_times(words, utterance.start, utterance.end)
+        elif words[0].start is None and words[-1].end is None:
+            words[0].start, words[-1].end = utterance.start, utterance.end
+        channels.setdefault(words[0].channel, []).append(utterance)
+    ordered = (in_time_order(same, [each.words[0].start for each in same]) for same in channels.values())
+    return [word for same in ordered for utterance in same for word in utterance.words]
+
+
+def assemble(
+    recording: str, tokens: list[Draft], style: Style = "tokens", warnings: Sequence[str] = (), **details: Any
+) -> Transcript:
+    """The transcript of tokens that are in order within each channel. `details` are its other fields."""
+    check_word_count(len(tokens))
+    timed = any(token.start is not None or token.end is not None for token in tokens)
+    words: list[Draft] = []
+    disordered: list[Draft] = []
+    for channel in by_channel(tokens):
+        if timed and any(token.start is None or token.end is None for token in channel):
+            estimate_times(channel)
+        joined = join_tokens(channel, style)
+        if timed:
+            disordered += _repair_times(joined)
+        words += joined
+    return Transcript(recording, freeze(words), warnings=(*warnings, *_remarks(words, disordered)), **details)
+
+
+def _repair_times(words: list[Any]) -> list[Draft]:
+    """Give a word that ends before it starts no length. Returns those, and the words that step back in time."""
+    disordered = []
+    latest = 0.0
+    for word in words:
+        if not latest <= word.start <= word.end:
+            if word.end < word.start or not word.estimated:
+                disordered.append(word)
+            word.end = max(word.start, word.end)
+        # Overlapping utterances are no fault.
+        latest = 0.0 if word.closes else word.start
+    return disordered
+
+
+def _remarks(words: list[Any], disordered: list[Draft]) -> list[str]:
+    if not words:
+        return ["holds no words"]
+    remarks = []
+    if disordered:
+        first = disordered[0]
+        remarks.append(
+            f"the times of {len(disordered):,} of {len(words):,} words run backwards, first at {quoted(first.text)} "
+            f"({first.start:.2f} s); the order of the words was kept"
+        )
+    if estimated := [word for word in words if word.estimated]:
+        remarks.append(f"times were estimated for {len(estimated):,} of {len(words):,} words that had none")
+    lengths = [word.end - word.start for word in words[:50] if word.start is not None and not word.estimated]
+    if len(lengths) > 2 and median(lengths) > IMPLAUSIBLE_WORD_SECONDS:
+        remarks.append(
+            f"a typical word lasts {median(lengths):.0f} s: times must be seconds, and a duration no end time"
+        )
+    return remarks

@@ -1,0 +1,193 @@
+"""Single values from a file, checked. The caller adds the place to an error with `locate`."""
+
+import csv
+import math
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+from speechseg.errors import InputError
+from speechseg.formats import limits
+
+Splitter = Callable[[str], list[str]]
+NUMBER = re.compile(r"[-+]?(?:[0-9]++(?:[.,][0-9]*+)?|[.,][0-9]++)(?:[eE][-+]?[0-9]++)?")
+MISSING = frozenset({"", "*", "-", "na", "<na>", "n/a", "nan", "none", "null"})
+CLOCK = r"(?:[0-9]{1,4}:)?[0-9]{1,4}:[0-9]{1,2}(?:[.,][0-9]{0,9})?"
+_COLUMNS = {
+    "recording": "recording recordingid reco recoid rec file fileid filename id utt uttid utterance utteranceid uri",
+    "channel": "channel channelid chan chnl ch",
+    "speaker": "speaker speakerid speakerlabel spk spkid spkr",
+    "start": "start starttime begin begintime beg tbeg onset from ts",
+    "end": "end endtime stop to endts",
+    "duration": "duration dur tdur length",
+    "word": "word words token text transcript phone ortho",
+    "confidence": "confidence conf score probability prob",
+    "title": "title topic label",
+    "count": "count topics numtopics",
+}
+_COLUMN_NAMES = {alias: name for name, aliases in _COLUMNS.items() for alias in aliases.split()}
+_LANGUAGES = dict(
+    pair.split(":")
+    for pair in [
+        "arabic:ar",
+        "cantonese:zh",
+        "catalan:ca",
+        "chinese:zh",
+        "cmn:zh",
+        "czech:cs",
+        "danish:da",
+        "dutch:nl",
+        "english:en",
+        "finnish:fi",
+        "french:fr",
+        "german:de",
+        "greek:el",
+        "hebrew:he",
+        "hindi:hi",
+        "hungarian:hu",
+        "indonesian:id",
+        "italian:it",
+        "japanese:ja",
+        "korean:ko",
+        "mandarin:zh",
+        "norwegian:no",
+        "persian:fa",
+        "polish:pl",
+        "portuguese:pt",
+        "romanian:ro",
+        "russian:ru",
+        "spanish:es",
+        "swedish:sv",
+        "tamil:ta",
+        "thai:th",
+        "turkish:tr",
+        "ukrainian:uk",
+        "vietnamese:vi",
+        "yue:zh",
+        "eng:en",
+        "deu:de",
+        "fra:fr",
+        "spa:es",
+    ]
+)
+
+
+def locate(error: InputError, place: int | str | None = None, source: str | None = None) -> InputError:
+    """The error with its file and place filled in, unless it already names a file."""
+    if error.source is not None:
+        return error
+    return InputError(error.cause, source, place if error.place is None else error.place)
+
+
+def quoted(value: object) -> str:
+    """A value for a one-line message: short, and without control characters."""
+    text = str(value)
+    shown = "".join(character if character.isprintable() else "?" for character in text[:60])
+    return f'"{shown}…"' if len(text) > 60 else f'"{shown}"'
+
+
+def is_number(text: str) -> bool:
+    return NUMBER.fullmatch(text) is not None
+
+
+def number(text: str, what: str) -> float:
+    """A finite number, with a decimal point or a decimal comma."""
+    if is_number(text) and math.isfinite(value := float(text.replace(",", "."))):
+        return value
+    raise InputError(f"{what} {quoted(text)} is not a number")
+
+
+def optional_number(text: str, what: str) -> float | None:
+    return None if text.lower() in MISSING else number(text, what)
+
+
+def checked_time(value: float, what: str) -> float:
+    """A time within the limit. Aligners round the first start to just below zero, so that becomes zero."""
+    if value <= -1:
+        raise InputError(f"{what} {value:g} is negative")
+    if not value <= limits.MAX_SECONDS:
+        raise InputError(f"{what} {value:g} is past the limit of {limits.MAX_SECONDS:,} seconds")
+    return value if value > 0 else 0.0
+
+
+def seconds(text: str, what: str) -> float:
+    """A time in seconds, or as [H:]M:S.
+
+    >>> seconds("1,25", "start"), seconds("1:02:03.5", "start")
+    (1.25, 3723.5)
+    """
+    if ":" in text and re.fullmatch(CLOCK, text):
+        parts = reversed(text.replace(",", ".").split(":"))
+        return checked_time(round(sum(float(part) * 60**power for power, part in enumerate(parts)), 6), what)
+    return checked_time(number(text, what), what)
+
+
+def optional_seconds(text: str, what: str) -> float | None:
+    return None if text.lower() in MISSING else seconds(text, what)
+
+
+def end_time(start: float, duration: float) -> float:
+    """The sum, rounded so that 0.1 + 0.2 is 0.3. A negative duration is left for the later repair to report."""
+    return checked_time(max(round(start + duration, 6), 0.0), "end time")
+
+
+def checked_word(text: str) -> str:
+    if len(text) > limits.MAX_WORD_LENGTH:
+        raise InputError(f"the word {quoted(text)} is longer than the limit of {limits.MAX_WORD_LENGTH:,} characters")
+    return text
+
+
+def check_word_count(count: int) -> None:
+    if count > limits.MAX_WORDS:
+        raise InputError(f"a recording has more words than the limit of {limits.MAX_WORDS:,}")
+
+
+def language_code(name: str | None) -> str | None:
+    """The two-letter code in "en-US", "en_us" or "English"; None for anything else."""
+    code = re.split(r"[-_]", (name or "").strip().lower())[0]
+    return code if re.fullmatch("[a-z]{2}", code) else _LANGUAGES.get(code)
+
+
+def column_name(heading: str) -> str | None:
+    """What a column holds, from its heading in any usual spelling: "Start time (s)" is "start"."""
+    bare = re.sub(r"\((?:s|ms|sec|seconds)\)|_(?:s|ms|sec|seconds)$|[^a-z]", "", heading.strip().lower())
+    return _COLUMN_NAMES.get(bare)
+
+
+def is_header(fields: list[str]) -> bool:
+    names = {column_name(field) for field in fields[:20]} - {None}
+    return len(names) >= max(2, len(fields) / 3) and not any(map(is_number, fields))
+
+
+def split_spaces(line: str) -> list[str]:
+    """Fields between spaces and tabs. A no-break space belongs to its word, unless the row has no other spaces."""
+    if line.isascii() or len(fields := re.findall(r"[^ \t]+", line.strip())) < 2:
+        return line.split()
+    return fields
+
+
+def split_on(delimiter: str) -> Splitter:
+    """Fields as a spreadsheet saves them: perhaps quoted, and padded with empty cells."""
+
+    def split(line: str) -> list[str]:
+        cells = line.split(delimiter)
+        if '"' in line:
+            try:
+                quoted_cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True, strict=True))
+            except csv.Error:
+                quoted_cells = cells
+            # A tab-separated file that quotes only its word has a word with quotes.
+            if delimiter != "\t" or line.startswith('"') or '"""' in line:
+                cells = quoted_cells
+        cells = [cell.strip() for cell in cells]
+        while cells and not cells[-1]:
+            cells.pop()
+        return cells
+
+    return split
+
+
+def numbered_rows(lines: Iterable[str], comments: tuple[str, ...] = (";;",)) -> Iterator[tuple[int, str]]:
+    """Each line that is neither blank nor a comment, stripped, with its number."""
+    for line_number, line in enumerate(lines, 1):
+        if (row := line.strip()) and not row.startswith(comments):
+            yield line_number, row

@@ -1,0 +1,105 @@
+"""From a path to its transcripts, by way of pieces that can be read in any process."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from speechseg.errors import InputError
+from speechseg.formats.read import kaldi, table
+from speechseg.formats.read.assemble import Result, Unparsed, assemble
+from speechseg.formats.read.fields import locate
+from speechseg.formats.read.inputs import find_inputs, is_folder
+from speechseg.formats.read.options import DEFAULTS, ReadOptions, StrPath
+from speechseg.formats.read.side_files import SideFiles
+from speechseg.formats.read.source import Source
+from speechseg.transcript import Transcript
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A recording or a file, not yet parsed where that can be left for later. It can be pickled."""
+
+    recording: str | None
+    """The recording's name, if it is known before reading."""
+    read: Callable[[], Iterator[Result]]
+
+
+def split_input(path: StrPath, options: ReadOptions = DEFAULTS) -> Iterator[Piece]:
+    """The work of `read_each`, divided for workers. An input that cannot be opened is a piece that gives its error."""
+    return _pieces(path, options, defer_files=True)
+
+
+def read_each(path: StrPath, options: ReadOptions = DEFAULTS) -> Iterator[Result]:
+    """Each recording, or the error that keeps a file or a recording from being read. The others still follow."""
+    for piece in _pieces(path, options, defer_files=False):
+        yield from piece.read()
+
+
+def read_transcripts(path: StrPath, options: ReadOptions = DEFAULTS) -> Iterator[Transcript]:
+    """The recordings of a file, a folder, a Kaldi data directory or "-". Stops at the first fault."""
+    for result in read_each(path, options):
+        if isinstance(result, InputError):
+            raise result
+        yield result
+
+
+def detect_format(path: StrPath, options: ReadOptions = DEFAULTS) -> str:
+    """The key of READERS for a file or a Kaldi data directory. Detection uses up the beginning of a pipe."""
+    if is_folder(Path(path)):
+        return "kaldi"
+    with Source(path, options.encoding) as source:
+        return table.checked_name(options.format or table.detect(source))
+
+
+def _pieces(path: StrPath, options: ReadOptions, defer_files: bool) -> Iterator[Piece]:
+    if options.format is not None:
+        table.checked_name(options.format)
+    for found in find_inputs([path]):
+        try:
+            if is_folder(found):
+                yield from _folder_pieces(found, options)
+            else:
+                yield from _file_pieces(found, options, defer_files)
+        except InputError as error:
+            yield Piece(None, partial(iter, [error]))
+        except OSError as error:
+            cause = (error.strerror or str(error)).lower()
+            yield Piece(None, partial(iter, [InputError(cause, error.filename or found)]))
+
+
+def _folder_pieces(folder: Path, options: ReadOptions) -> Iterator[Piece]:
+    if not kaldi.is_data_directory(folder):
+        next(folder.iterdir(), None)  # Raises if the cause is that the folder cannot be listed.
+        raise InputError("the folder holds no transcripts", folder)
+    words, phones = kaldi.main_files(folder)
+    format = "kaldi" if words.name.removesuffix(".gz") == "text" else "ctm"
+    return _file_pieces(words, replace(options, format=format, phones=options.phones or phones), defer=False)
+
+
+def _file_pieces(path: Path, options: ReadOptions, defer: bool) -> Iterator[Piece]:
+    with Source(path, options.encoding) as source:
+        name = table.checked_name(options.format or table.detect(source))
+        format = table.READERS[name]
+        if defer and source.path and path.is_file() and not format.names_recordings(source):
+            yield Piece(None, partial(read_each, path, replace(options, format=name)))
+            return
+        side_files = SideFiles(options, source.path and path.parent, source.stem)
+        side_files.check()
+        found = iter(format.read(source, options) if source.head_lines else ())
+        item: Result | Unparsed | None = next(found, None) or assemble(source.stem, [])
+        while item is not None:
+            recording = None if isinstance(item, InputError) else item.recording
+            yield Piece(recording, partial(_finish, item, source.name, side_files))
+            item = next(found, None)
+
+
+def _finish(item: Result | Unparsed, source: str, side_files: SideFiles) -> Iterator[Result]:
+    try:
+        if isinstance(item, InputError):
+            raise item
+        transcript = item.parse() if isinstance(item, Unparsed) else item
+        result: Result = side_files.add_to(replace(transcript, source=source))
+    except InputError as error:
+        result = locate(error, source=source)
+    yield result

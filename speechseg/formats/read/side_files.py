@@ -1,0 +1,168 @@
+"""What other files add to a transcript: an aligner's phones and a diariser's speakers."""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+from speechseg.errors import InputError
+from speechseg.formats.read import rttm
+from speechseg.formats.read.caching import cached_by_file
+from speechseg.formats.read.ctm import PlacedRows
+from speechseg.formats.read.ctm_rows import CtmRows
+from speechseg.formats.read.fields import locate, quoted
+from speechseg.formats.read.kaldi_tables import KaldiTables, existing
+from speechseg.formats.read.options import ReadOptions, StrPath
+from speechseg.formats.read.row_index import RowIndex
+from speechseg.formats.read.source import Source
+from speechseg.formats.read.turns import best_turns
+from speechseg.formats.read.words import SILENCE_LABELS
+from speechseg.transcript import Phone, Transcript
+
+_AUDIO_SUFFIX = re.compile(r"\.(?:wav|flac|mp3|m4a|mp4|ogg|opus|sph)$", re.IGNORECASE)
+_SIDES = {"a": "1", "b": "2"}
+
+
+@lru_cache(maxsize=1024)
+def phone_label(text: str) -> str | None:
+    """The phone without Kaldi's mark for its position in the word; None for silence."""
+    label = re.sub(r"(?<=.)_[BIES]$", "", text)
+    return None if label.lower() in SILENCE_LABELS else label
+
+
+@cached_by_file
+def _phone_rows(path: StrPath, encoding: str | None) -> CtmRows:
+    with Source(path, encoding) as source:
+        return CtmRows(source)
+
+
+@cached_by_file
+def _speaker_rows(path: StrPath, encoding: str | None) -> tuple[RowIndex, dict[str, str]]:
+    with Source(path, encoding) as source:
+        if source.head_lines and not rttm.matches(source):
+            raise InputError("is not an RTTM file, which --speakers needs")
+        index = rttm.index_rows(source)
+    return index, _aliases(index.names())
+
+
+def _aliases(names: Collection[str]) -> dict[str, str]:
+    """Each recording under its own name, and under its name without a folder or an audio extension."""
+    return {_plain(name): name for name in names} | {name: name for name in names}
+
+
+def _plain(name: str) -> str:
+    return _AUDIO_SUFFIX.sub("", name.rpartition("/")[2])
+
+
+def _same_channel(channel: str | None, candidates: Iterable[str | None]) -> str | None:
+    """The candidate that names this channel, where `A`, `a` and `1` are one side of a call."""
+    names = sorted(filter(None, candidates))
+    if channel is None or channel in names:
+        return channel
+    side = _SIDES.get(channel.lower(), channel.lower())
+    return next((name for name in names if _SIDES.get(name.lower(), name.lower()) == side), None)
+
+
+class SideFiles:
+    """Adds the files named in the options to each transcript of one input."""
+
+    def __init__(self, options: ReadOptions, folder: Path | None, stem: str) -> None:
+        self._options, self._folder, self._stem = options, folder, stem
+        self._phones: tuple[Path, PlacedRows, dict[str, str]] | None = None
+        # A file that cannot be read at all is one fault, not one for each recording.
+        if options.phones is not None and not Path(options.phones).is_dir():
+            self._load_phones(Path(options.phones))
+        if options.speakers is not None and not Path(options.speakers).is_dir():
+            _speaker_rows(options.speakers, options.encoding)
+
+    def add_to(self, transcript: Transcript) -> Transcript:
+        if self._options.phones is not None and transcript.words:
+            transcript = self._add_phones(transcript, Path(self._options.phones))
+        if self._options.speakers is not None and transcript.words:
+            transcript = self._add_speakers(transcript, Path(self._options.speakers))
+        return transcript
+
+    def _load_phones(self, path: Path) -> tuple[PlacedRows, dict[str, str]]:
+        if self._phones is None or self._phones[0] != path:
+            options = self._options
+            rows = _phone_rows(path, options.encoding)
+            tables = KaldiTables.load(self._folder, options)
+            if not tables.segments and existing(path.parent, "segments"):
+                tables = KaldiTables.load(path.parent, options)
+            placed = PlacedRows(rows, tables, options, options.phone_symbols, "phones.txt")
+            if rows.has_integer_ids and not placed.symbols:
+                raise InputError("the phones are integer ids; pass phones.txt with --phone-symbols", rows.name)
+            self._phones = path, placed, _aliases(placed.recordings)
+        return self._phones[1:]
+
+    def _match(self, transcript: Transcript, aliases: dict[str, str], path: Path) -> tuple[str | None, Transcript]:
+        """The side file's name for the recording. The transcript comes back with a warning if there is a doubt."""
+        if not transcript.timed:
+            return None, _warned(transcript, f"{path} was not used, because the words have no times")
+        if name := aliases.get(transcript.recording) or aliases.get(_plain(transcript.recording)):
+            return name, transcript
+        # A file that names no recording has only its own stem, which the other tool never saw.
+        if transcript.recording == self._stem and len(aliases) <= 2 and len(names := set(aliases.values())) == 1:
+            name = names.pop()
+            return name, _warned(
+                transcript, f"{path} calls its only recording {quoted(name)}; it was used all the same"
+            )
+        return None, _warned(transcript, f"{path} has nothing for the recording {quoted(transcript.recording)}")
+
+    def _add_phones(self, transcript: Transcript, given: Path) -> Transcript:
+        path = _file_for(transcript, given, (".phones.ctm", ".ctm"))
+        rows, aliases = self._load_phones(path) if path else (None, {})
+        name, transcript = self._match(transcript, aliases, path or given)
+        if rows is None or name is None:
+            return transcript
+        drafts = rows.drafts(name)
+        ours, theirs = {word.channel for word in transcript.words}, {draft.channel for draft in drafts}
+        channels = {c: next(iter(ours)) if len(ours) == len(theirs) == 1 else _same_channel(c, ours) for c in theirs}
+        phones = [
+            Phone(label, draft.start, max(draft.start, draft.end), channels[draft.channel])
+            for draft in drafts
+            if (label := phone_label(draft.text)) and draft.start is not None and draft.end is not None
+        ]
+        if not ours & set(channels.values()):
+            return _warned(transcript, f"{path} was not used, because its channels are not those of the words")
+        return replace(transcript, phones=tuple(phones))
+
+    def _add_speakers(self, transcript: Transcript, given: Path) -> Transcript:
+        path = _file_for(transcript, given, (".rttm",))
+        index, aliases = _speaker_rows(path, self._options.encoding) if path else (RowIndex(), {})
+        name, transcript = self._match(transcript, aliases, path or given)
+        if name is None:
+            return transcript
+        try:
+            turns = rttm.parse_rows(index.rows(name)).turns
+        except InputError as error:
+            raise locate(error, source=str(path)) from None
+        theirs = {turn.channel for turn in turns}
+        labelled = {}
+        for channel, words in transcript.channels().items():
+            own = _same_channel(channel, theirs) if len(theirs) > 1 else None
+            found = best_turns(words, [turn for turn in turns if own in (None, turn.channel)])
+            labelled |= {id(w): replace(w, speaker=t.speaker if t else None) for w, t in zip(words, found, strict=True)}
+        if not any(word.speaker for word in labelled.values()):
+            return _warned(transcript, f"{path} was not used, because no speaker turn in it lies near a word")
+        sentences = []
+        for sentence in transcript.sentences:
+            words = [labelled[id(word)] for word in sentence.words]
+            speakers = [word.speaker for word in words if word.speaker]
+            speaker = max(dict.fromkeys(speakers), key=speakers.count, default=sentence.channel)
+            sentences.append(replace(sentence, words=tuple(words), speaker=speaker))
+        return replace(transcript, words=tuple(labelled[id(w)] for w in transcript.words), sentences=tuple(sentences))
+
+
+def _file_for(transcript: Transcript, given: Path, suffixes: tuple[str, ...]) -> Path | None:
+    if not given.is_dir():
+        return given
+    try:
+        return next(filter(None, (existing(given, _plain(transcript.recording) + end) for end in suffixes)), None)
+    except OSError:
+        return None
+
+
+def _warned(transcript: Transcript, warning: str) -> Transcript:
+    return replace(transcript, warnings=(*transcript.warnings, warning))
