@@ -88,7 +88,7 @@ def _scores(comparison: Comparison) -> str:
     if (counts := comparison.sentence_counts) is not None:
         rows += f"<dt>Sentence ends, F1 {100 * counts.f1:.1f}</dt>{outcome(counts)}"
     if (counts := comparison.topic_counts) is not None:
-        rows += f"<dt>Topic changes, within {TOPIC_TOLERANCE} sentences</dt>{outcome(counts)}"
+        rows += f"<dt>Topics, ±{TOPIC_TOLERANCE} sentences</dt>{outcome(counts)}"
     button = '<button id="next-error" type="button">Next error</button>'
     return rows and f'<h2>Against the reference</h2><dl id="scores">{rows}</dl>{button}'
 

@@ -24,6 +24,7 @@ def plot_data(segmentation: Segmentation, comparison: Comparison) -> dict[str, A
     evidence = segmentation.evidence or Evidence()
     timed = is_timed(segmentation)
     channels: dict[str | None, dict[str, Any]] = {}
+    speakers: dict[str | None, int] = {}
     sentences = []
     count = 0
     for index, sentence in enumerate(segmentation.sentences):
@@ -46,7 +47,8 @@ def plot_data(segmentation: Segmentation, comparison: Comparison) -> dict[str, A
         channel["probability"] += map(_rounded, known)
         channel["missed"] += sorted(first + word for word in comparison.missed_ends.get(index, ()))
         cut = "length" if not sentence.complete else "false" if index in comparison.false_ends else "end"
-        sentences.append([_rounded(start), _rounded(end), channel["number"], first, first + size, cut])
+        speaker = speakers.setdefault(sentence.speaker, len(speakers))
+        sentences.append([_rounded(start), _rounded(end), channel["number"], first, first + size, cut, speaker])
     for contour in evidence.contours:
         if contour.channel in channels:
             channels[contour.channel]["contour"] = _packed(contour, evidence.contours)

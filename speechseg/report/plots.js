@@ -129,13 +129,13 @@ function contourPoints(plot, contour, name, top, height) {
 
 function drawDetail(plot, view) {
   const sentence = sentences[view.sentence], channel = sentence.channel, contour = channel.contour;
-  const lane = 44, pitchTop = 0, levelTop = lane + 3, oddsTop = contour ? 2 * levelTop : 0;
+  const lane = 40, pitchLane = 60, levelTop = pitchLane + 4, oddsTop = contour ? levelTop + lane + 4 : 0;
   const wordsTop = oddsTop + lane + 3, bottom = wordsTop + 20;
   plot.begin(bottom + (data.timed ? 18 : 4), view.from, view.from + view.span);
   if (plot.width <= GUTTER) return;
   if (contour) {
     const edges = (name, convert, unit) => [1, 0].map((edge) => `${Math.round(convert(contour.ranges[name][edge]))} ${unit}`);
-    plot.lane("Pitch", pitchTop, lane, ...edges("pitch", hertz, "Hz"));
+    plot.lane("Pitch", 0, pitchLane, ...edges("pitch", hertz, "Hz"));
     plot.lane("Energy", levelTop, lane, ...edges("level", decibels, "dB"));
   }
   plot.lane("P(boundary)", oddsTop, lane, "1", "0");
@@ -143,7 +143,7 @@ function drawDetail(plot, view) {
   plot.clipped(GUTTER, 0, plot.width - GUTTER, bottom, () => {
     plot.box("chosen", plot.x(sentence.start), 0, plot.x(sentence.end) - plot.x(sentence.start), wordsTop - 3, 0.55);
     if (contour) {
-      plot.curve("pitch", contourPoints(plot, contour, "pitch", pitchTop, lane), null, 1.8);
+      plot.curve("pitch", contourPoints(plot, contour, "pitch", 0, pitchLane), null, 1.8);
       plot.curve("energy", contourPoints(plot, contour, "level", levelTop, lane), levelTop + lane);
     }
     const count = channel.text.length;

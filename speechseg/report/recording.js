@@ -33,8 +33,8 @@ function usualRange(values, low, high) {
   return known ? [quantile(low), quantile(high)] : [50, 100];
 }
 
-const sentences = data.sentences.map(([start, end, channel, first, stop, cut]) => (
-  {start, end, channel: data.channels[channel], first, stop, cut}
+const sentences = data.sentences.map(([start, end, channel, first, stop, cut, speaker]) => (
+  {start, end, channel: data.channels[channel], first, stop, cut, speaker}
 ));
 const duration = sentences.reduce((latest, sentence) => Math.max(latest, sentence.end), 0.1);
 const topics = data.topics.map(([first, title]) => ({first, title, start: sentences[first].start}));
@@ -52,7 +52,10 @@ for (const channel of data.channels) {
   }
 }
 for (const sentence of sentences) {
-  if (sentence.stop > sentence.first) sentence.channel.sentenceEnding.set(sentence.stop - 1, sentence);
+  if (sentence.stop === sentence.first) continue;
+  sentence.channel.sentenceEnding.set(sentence.stop - 1, sentence);
+  const previous = sentence.channel.sentenceEnding.get(sentence.first - 1);
+  if (previous) previous.endsTurn = previous.speaker !== sentence.speaker;
 }
 
 const hertz = (packed) => data.scales.pitch[0] * 2 ** (packed / data.scales.pitch[1]);
@@ -83,15 +86,17 @@ function meanOver(contour, name, from, to) {
 
 // The verdict on the gap after a word, then the evidence there.
 function describeGap(channel, word) {
-  const cut = channel.sentenceEnding.get(word)?.cut, probability = channel.probability[word];
+  const {cut, endsTurn} = channel.sentenceEnding.get(word) ?? {}, probability = channel.probability[word];
   const verdicts = {end: "Sentence end", false: "False alarm", length: "Cut for length"};
   const verdict = channel.missed.has(word) ? "Missed end" : verdicts[cut] ?? "No end";
   const facts = [`${verdict} after “${channel.text[word]}”`];
   if (probability !== null) facts.push(`probability ${probability.toFixed(2)}`);
+  if (endsTurn) facts.push("speaker change");
   if (!data.timed || word + 1 === channel.text.length) return facts;
   const end = channel.end[word], next = channel.start[word + 1], contour = channel.contour;
   facts.push(`pause ${Math.max(next - end, 0).toFixed(2)} s`);
-  if (contour) {
+  // Between two voices a reset measures only how they differ.
+  if (contour && !endsTurn) {
     const window = 0.3;
     const reset = (name) => meanOver(contour, name, next, next + window) - meanOver(contour, name, end - window, end);
     const signed = (value) => (value < 0 ? "−" : "+") + Math.abs(value).toFixed(1);

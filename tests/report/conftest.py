@@ -13,10 +13,10 @@ from speechseg.transcript import AudioLink, Contour, Evidence, Segmentation, Sen
 
 
 def build_talk(lines, topics=((0, "Ferries"),), timed=True, **fields):
-    """Line i starts at 3i seconds and is spoken by Ann or Bo in turn; a word lasts 0.3 s."""
+    """Line i starts at 3i seconds and a word lasts 0.3 s. Ann and Bo take turns of two lines."""
     sentences = []
     for index, line in enumerate(lines):
-        forms, speaker = tuple(line.split(" ")), ("Ann", "Bo")[index % 2]
+        forms, speaker = tuple(line.split(" ")), ("Ann", "Bo")[index // 2 % 2]
         times = [3 * index + 0.3 * word if timed else None for word in range(len(forms) + 1)]
         words = tuple(Word(form.rstrip(".?"), *times[at : at + 2], speaker) for at, form in enumerate(forms))
         posteriors = (*[(0.05, 0.0)] * (len(forms) - 1), (0.8, 0.1))

@@ -61,6 +61,8 @@ def test_the_plots_show_why_a_cut_was_made(browser, show, heard):
     for canvas, colour in (("overview", "accent"), ("detail", "pitch"), ("detail", "energy"), ("detail", "accent")):
         assert pixels(browser, canvas, colour) > 100, colour
     assert pixels(browser, "detail", "miss") == 0
+    browser.click("#next")
+    assert browser.evaluate(REASON).endswith("probability 0.90 · speaker change · pause 2.10 s")
 
 
 def test_errors_are_marked_and_can_be_stepped_through(browser, show, heard):
