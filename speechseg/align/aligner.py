@@ -7,15 +7,12 @@ from itertools import groupby
 from pathlib import Path
 
 from speechseg.align.estimate import estimate_times
-from speechseg.align.search import FEWEST_WORDS, LEAST_AGREEMENT, Search
+from speechseg.align.search import Search
 from speechseg.align.sound import FRAMES_PER_SECOND, Sound
 from speechseg.align.sphinx import Heard, english_lexicon
 from speechseg.audio import Audio, Source, open_feeds
 from speechseg.errors import InputError
 from speechseg.transcript import Phone, Transcript, Word
-
-# A text too short to anchor is taken for the right one if this share of its words is found.
-LEAST_FOUND = 0.5
 
 
 def align_transcript(transcript: Transcript, audio: Audio, jobs: int) -> Transcript:
@@ -72,13 +69,10 @@ def _find(
         sound = Sound.of(source, side, Path(folder) / "sound")
         text = [names[sounds[words[index].text]] for index in sayable]
         search = Search(sound, text, {name: variants for variants, name in names.items()}, jobs)
-        agrees = search.anchor() >= LEAST_AGREEMENT
-        if agrees or len(text) < FEWEST_WORDS:
-            search.fill()
-    count = sum(heard is not None for heard in search.found)
-    if not agrees and count < LEAST_FOUND * len(text):
-        what = transcript.source or transcript.recording
-        raise InputError(f"this does not sound like {what}: only {count} of {len(text)} words were found", source.name)
+        if not search.anchor():
+            what = transcript.source or transcript.recording
+            raise InputError(f"this is not the audio of {what}: too few of its words can be heard in it", source.name)
+        search.fill()
     found = dict(zip(sayable, search.found, strict=True))
     return [found.get(index) for index in range(len(words))], sound.frames / FRAMES_PER_SECOND
 

@@ -8,6 +8,11 @@ from itertools import islice, product
 from speechseg.align.numbers import NUMBER, cardinal, ordinal, readings, roman
 from speechseg.align.spelling import sound_out
 
+
+def _table(text: str) -> dict[str, str]:
+    return dict(entry.strip().split("=") for entry in text.split(";"))
+
+
 MOST_PRONUNCIATIONS = 8
 # Nobody says more than this as one word; the decoder's cost grows with it.
 MOST_PHONES, MOST_LETTERS = 90, 80
@@ -15,20 +20,19 @@ MOST_PHONES, MOST_LETTERS = 90, 80
 SIGNS = {"%": "percent", "&": "and", "+": "plus", "=": "equals", "@": "at", "#": "number|hash", "°": "degrees"}
 # Inside a word, these may be said or not.
 JOINERS = {".": "|dot", "/": "|slash|per|over|out of", "-": "|to"}
-ABBREVIATIONS = {
-    **{"mr": "mister", "mrs": "missus", "ms": "miz", "dr": "doctor|drive", "prof": "professor", "st": "saint|street"},
-    **{"jr": "junior", "sr": "senior", "mt": "mount", "capt": "captain", "lt": "lieutenant", "sgt": "sergeant"},
-    **{"gen": "general", "gov": "governor", "rev": "reverend", "sen": "senator", "col": "colonel", "ave": "avenue"},
-    **{"rd": "road", "blvd": "boulevard", "dept": "department", "inc": "incorporated", "ltd": "limited"},
-    **{"corp": "corporation", "co": "company", "vs": "versus", "etc": "et cetera", "approx": "approximately"},
-    **{"e.g": "for example", "i.e": "that is", "fig": "figure", "vol": "volume", "ok": "okay", "w/o": "without"},
-    **{"jan": "january", "feb": "february", "apr": "april", "aug": "august", "sep": "september", "oct": "october"},
-    **{"sept": "september", "nov": "november", "dec": "december", "km": "kilometers", "cm": "centimeters"},
-    **{"mm": "millimeters", "kg": "kilograms|kilos", "mg": "milligrams", "mcg": "micrograms", "ml": "milliliters"},
-    **{"lb": "pounds", "lbs": "pounds", "oz": "ounces", "ft": "feet", "mph": "miles per hour", "hr": "hour"},
-    **{"hrs": "hours", "min": "minutes", "mins": "minutes", "sec": "seconds", "hz": "hertz", "khz": "kilo hertz"},
-    **{"mb": "megabytes", "gb": "gigabytes", "yr": "year", "yrs": "years"},
-}
+ABBREVIATIONS = _table(
+    """
+    mr=mister; mrs=missus; ms=miz; dr=doctor|drive; prof=professor; st=saint|street; jr=junior; sr=senior;
+    mt=mount; capt=captain; lt=lieutenant; sgt=sergeant; gen=general; gov=governor; rev=reverend; sen=senator;
+    col=colonel; ave=avenue; rd=road; blvd=boulevard; dept=department; inc=incorporated; ltd=limited;
+    corp=corporation; co=company; vs=versus; etc=et cetera; approx=approximately; e.g=for example; i.e=that is;
+    fig=figure; vol=volume; ok=okay; w/o=without; jan=january; feb=february; apr=april; aug=august; sep=september;
+    oct=october; sept=september; nov=november; dec=december; km=kilometers; cm=centimeters; mm=millimeters;
+    kg=kilograms|kilos; mg=milligrams; mcg=micrograms; ml=milliliters; lb=pounds; lbs=pounds; oz=ounces; ft=feet;
+    mph=miles per hour; hr=hour; hrs=hours; min=minutes; mins=minutes; sec=seconds; hz=hertz; khz=kilo hertz;
+    mb=megabytes; gb=gigabytes; yr=year; yrs=years
+    """
+)
 # Hesitations have no settled spelling, and the dictionary lacks most of them.
 HESITATIONS = {
     "u+[hm]*m": ["AH M"],
@@ -38,11 +42,12 @@ HESITATIONS = {
     "h*m+": ["HH M", "M", "AH M"],
     "m+-?h+m+": ["M HH M", "AH M HH AH M"],
 }
-SUFFIXES = {
-    **{"ing": "IH NG", "in'": "IH N", "er": "ER", "est": "AH S T", "ly": "L IY", "ness": "N AH S", "less": "L AH S"},
-    **{"ful": "F AH L", "ment": "M AH N T", "able": "AH B AH L", "ish": "IH SH", "y": "IY", "eth": "AH TH"},
-    **{"'ll": "AH L", "'ve": "AH V", "'re": "ER", "n't": "AH N T"},
-}
+SUFFIXES = _table(
+    """
+    ing=IH NG; in'=IH N; er=ER; est=AH S T; ly=L IY; ness=N AH S; less=L AH S; ful=F AH L; ment=M AH N T;
+    able=AH B AH L; ish=IH SH; y=IY; eth=AH TH; 'll=AH L; 've=AH V; 're=ER; n't=AH N T
+    """
+)
 SHORTEST_PART = 4
 
 _PARTS = re.compile(rf"{NUMBER.pattern}|[a-z]+(?:'[a-z]+)*'?|[{''.join(SIGNS)}]|(?<=\w)[./-](?=\w)", re.ASCII)

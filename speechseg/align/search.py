@@ -6,6 +6,7 @@
 4. In each hole that is left, ask a grammar which of its words are there.
 """
 
+import math
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from speechseg.align.anchors import find_anchors
+from speechseg.align.grammar import Belief
 from speechseg.align.sound import Sound
 from speechseg.align.sphinx import Heard, Pronunciations, Question, answer, recognise, write_model
 
@@ -26,9 +28,12 @@ EDGE_WORDS, EDGE_FRAMES = 8, 400
 CONTEXT = 2
 # A hole with fewer words or frames than this is not worth a language model.
 FEWEST_WORDS, FEWEST_FRAMES = 10, 300
-# Below this share of anchored words, text and sound do not belong together.
-LEAST_AGREEMENT = 0.2
-FRAMES_PER_WORD = 40
+# Text and sound belong together if the anchors are LEAST_AGREEMENT of the words, and up to BY_CHANCE words more.
+LEAST_AGREEMENT, BY_CHANCE = 0.2, 6
+FRAMES_PER_WORD = 36
+# Where a share q of the words is anchored, a hole's words are trusted up to TRUST / -log(1 - q) of them: the better
+# the recognition, the surer it is that a long hole is the text's fault.
+TRUST, BEST_AGREEMENT = 24.0, 0.97
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,16 +55,19 @@ class Search:
         self._model = sound.path.with_name("whole")
         self._starts = [first for first, _ in sound.pieces]
         self._means: list[str] = []
+        self._most_trusted = MOST_WORDS
 
-    def anchor(self) -> float:
-        """Steps 1 and 2. Returns the share of the words that are anchored, of as many as the speech could hold."""
+    def anchor(self) -> bool:
+        """Steps 1 and 2. Returns whether this is the sound of this text."""
         write_model(self._model, self.words, self.pronunciations)
         results = self._in_batches(recognise, self._model, self.sound.pieces, PIECES_PER_BATCH)
         self._means = [mean for _, mean in results]
-        heard = [word for words, _ in results for word in words]
-        anchored = self._keep(0, len(self.words), heard)
-        room = sum(word.stop - word.first for word in heard) / FRAMES_PER_WORD
-        return anchored / max(min(len(self.words), room), 1)
+        if not self._keep(0, len(self.words), [word for words, _ in results for word in words]):
+            return False
+        anchored = len(self.words) - self.found.count(None)
+        share = min(anchored / min(len(self.words), self.sound.frames / FRAMES_PER_WORD), BEST_AGREEMENT)
+        self._most_trusted = min(round(TRUST / -math.log(1 - share)), MOST_WORDS)
+        return True
 
     def fill(self) -> None:
         """Steps 3 and 4."""
@@ -73,15 +81,20 @@ class Search:
         for (low, question), heard in zip(asked, answers, strict=True):
             self._take(low, question, heard)
 
-    def _keep(self, low: int, high: int, heard: list[Heard]) -> int:
+    def _keep(self, low: int, high: int, heard: list[Heard]) -> bool:
+        """Keep the anchors between these words and what was heard, if there are more than chance would give."""
         # Hesitations and breaths between words are no reason to doubt them, but a longer stray stretch is.
         names = [word.name for word in heard]
         stray = [name.startswith("_") for name in names]
         kept = [k for k in range(len(heard)) if not stray[k] or (k > 1 and stray[k - 1] and stray[k - 2])]
         anchors = find_anchors(self.words[low:high], [names[k] for k in kept])
+        # The text may go on beyond the sound, so only as many words count as the speech has room for.
+        possible = min(high - low, sum(word.stop - word.first for word in heard) / FRAMES_PER_WORD)
+        if len(anchors) <= LEAST_AGREEMENT * possible + min(BY_CHANCE, 0.4 * possible):
+            return False
         for index, k in anchors:
             self.found[low + index] = heard[kept[k]]
-        return len(anchors)
+        return True
 
     def _holes(self) -> list[Hole]:
         known = [(index, word.first, word.stop) for index, word in enumerate(self.found) if word]
@@ -99,19 +112,19 @@ class Search:
         """Each with the index of its first word, context included."""
         before, after = self._context(hole.low - 1, -1), self._context(hole.high, 1)
         words, frames = hole.high - hole.low, hole.stop - hole.first
-        if words <= MOST_WORDS and frames <= MOST_FRAMES:
-            yield self._question(hole, before, after)
+        if words <= self._most_trusted and frames <= MOST_FRAMES:
+            # In heavy noise silence fits better than any word does, so words that have room are not put to the test.
+            certain = self._most_trusted == MOST_WORDS and frames >= words * FRAMES_PER_WORD / 2
+            yield self._question(hole, before, after, "certain" if certain else "trusted")
             return
-        reach = min(EDGE_FRAMES, frames // 2)
+        words, reach = min(words, EDGE_WORDS), min(EDGE_FRAMES, frames // 2)
         # The two edges may share words: whichever finds one first keeps it.
-        if before:
+        if before and reach:
             yield self._question(
-                Hole(hole.low, hole.low + min(words, EDGE_WORDS), hole.first, hole.first + reach), before, []
+                Hole(hole.low, hole.low + words, hole.first, hole.first + reach), before, [], "doubted"
             )
-        if after:
-            yield self._question(
-                Hole(hole.high - min(words, EDGE_WORDS), hole.high, hole.stop - reach, hole.stop), [], after
-            )
+        if after and reach:
+            yield self._question(Hole(hole.high - words, hole.high, hole.stop - reach, hole.stop), [], after, "doubted")
 
     def _context(self, index: int, step: int) -> list[Heard]:
         """The found words from `index` outwards that follow one another closely, in spoken order."""
@@ -123,11 +136,11 @@ class Search:
             index += step
         return words[::step]
 
-    def _question(self, hole: Hole, before: list[Heard], after: list[Heard]) -> tuple[int, Question]:
+    def _question(self, hole: Hole, before: list[Heard], after: list[Heard], belief: Belief) -> tuple[int, Question]:
         first, stop = before[0].first if before else hole.first, after[-1].stop if after else hole.stop
         mean = self._means[bisect_right(self._starts, (first + stop) // 2) - 1]
         names = [word.name for word in before], self.words[hole.low : hole.high], [word.name for word in after]
-        return hole.low - len(before), Question(first, stop, *names, mean)
+        return hole.low - len(before), Question(first, stop, *names, belief, mean)
 
     def _take(self, low: int, question: Question, heard: list[Heard]) -> None:
         """Keep an answer, with the new times of its context, unless it contradicts what has been found since."""

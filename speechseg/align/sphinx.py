@@ -8,12 +8,25 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from speechseg.align.grammar import STRAY_SOUNDS, language_model, word_grammar
+from speechseg.align.grammar import STRAY_SOUNDS, Belief, language_model, word_grammar
 from speechseg.align.lexicon import Lexicon, read_dictionary
 from speechseg.align.sound import Sound
 from speechseg.errors import MissingExtraError
 
 Pronunciations = Mapping[str, Sequence[str]]
+
+# The text is nearly always right, so it weighs more than a general model would, and the beams widen to match.
+RECOGNITION = {
+    "lw": 10.0,
+    "beam": 1e-60,
+    "pbeam": 1e-60,
+    "lpbeam": 1e-50,
+    "wbeam": 1e-40,
+    "lponlybeam": 1e-40,
+    "pl_window": 0,
+}
+# Wide enough for a path that has just paid for a skip.
+GRAMMAR = {"beam": 1e-150, "pbeam": 1e-150, "wbeam": 1e-130}
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +48,7 @@ class Question:
     before: Sequence[str]
     words: Sequence[str]
     after: Sequence[str]
+    belief: Belief
     cepstral_mean: str
     """That of the audio around, since so short a stretch would give a poor one."""
 
@@ -62,7 +76,7 @@ def write_model(stem: Path, words: Sequence[str], pronunciations: Pronunciations
 def recognise(sound: Sound, stem: Path, pieces: Sequence[tuple[int, int]]) -> list[tuple[list[Heard], str]]:
     """For each piece, its words and stray sounds, and its cepstral mean."""
     # One pass is enough with so strong a model, and the others can give words lengths that their phones cannot have.
-    decoder = _decoder(stem, fwdflat=False, bestpath=False)
+    decoder = _decoder(stem, fwdflat=False, **RECOGNITION)
     decoder.add_lm_file("text", str(stem.with_suffix(".arpa")))
     results = []
     for first, stop in pieces:
@@ -73,12 +87,12 @@ def recognise(sound: Sound, stem: Path, pieces: Sequence[tuple[int, int]]) -> li
 
 def answer(sound: Sound, stem: Path, questions: Sequence[Question]) -> list[list[Heard]]:
     """For each question, the words and stray sounds on the best path; nothing if no path gets through."""
-    decoder = _decoder(stem, bestpath=False, beam=1e-80, pbeam=1e-80, wbeam=1e-60)
+    decoder = _decoder(stem, **GRAMMAR)
     results = []
     for question in questions:
         last = len(question.before) + len(question.words) + len(question.after)
-        grammar = decoder.create_fsg("few", 0, last, word_grammar(question.before, question.words, question.after))
-        decoder.add_fsg("few", grammar)
+        transitions = word_grammar(question.before, question.words, question.after, question.belief)
+        decoder.add_fsg("few", decoder.create_fsg("few", 0, last, transitions))
         decoder.activate_search("few")
         samples = sound.read(question.first, question.stop)
         results.append(_decode(decoder, samples, question.first, question.cepstral_mean))
@@ -93,7 +107,9 @@ def _write_dictionary(stem: Path, pronunciations: Pronunciations) -> None:
 
 
 def _decoder(stem: Path, **settings: object) -> Any:
-    return _pocketsphinx().Decoder(dict=str(stem.with_suffix(".dict")), lm=None, loglevel="FATAL", **settings)
+    return _pocketsphinx().Decoder(
+        dict=str(stem.with_suffix(".dict")), lm=None, loglevel="FATAL", bestpath=False, **settings
+    )
 
 
 def _decode(decoder: Any, samples: bytes, offset: int, cepstral_mean: str | None) -> list[Heard]:
@@ -112,6 +128,10 @@ def _decode(decoder: Any, samples: bytes, offset: int, cepstral_mean: str | None
         return []
     words = [Heard(word.word, offset + word.start_frame, offset + word.end_frame + 1) for word in decoder.seg()]
     try:
+        if any(word.name == "(NULL)" for word in words):
+            # The phone pass refuses a path with an empty transition, so its words are found again without one.
+            decoder.set_align_text(" ".join(word.name for word in words if word.name[0] not in "<[("))
+            run()
         decoder.set_alignment()
         run()
         alignment = decoder.get_alignment()
