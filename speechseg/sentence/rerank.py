@@ -14,7 +14,7 @@ from speechseg.sentence.helm import Helm
 from speechseg.sentence.hybrid import DEFAULT_CLASSIFIER, Hybrid
 from speechseg.sentence.method import NONE, QUESTION, Example, Posteriors, SentenceMethod, Stored, TrainOptions
 from speechseg.sentence.parts import fit_parts
-from speechseg.sentence.rerank_features import GROUP_COLUMNS, SentenceFeatures, feature_names
+from speechseg.sentence.rerank_features import GROUP_COLUMNS, SentenceFeatures, Wording, feature_names
 from speechseg.sentence.rerank_lattice import WIDTH, Indices, SentenceLattice
 from speechseg.sentence.threshold import end_probability
 
@@ -32,7 +32,7 @@ class Rerank(SentenceMethod):
 
     name = "rerank"
     base: SentenceMethod
-    helm: Helm | None
+    wording: Wording | None
     prosody: tuple[str, ...]
     """The columns that whole-sentence features read."""
     weights: Scores
@@ -43,14 +43,14 @@ class Rerank(SentenceMethod):
             raise UsageError("the rerank method rescores one method, so it takes one part")
         lexical, soft = "lexical" in options.groups, replace(options, viterbi=False)
         (base,) = fit_parts([Hybrid.name if lexical else DEFAULT_CLASSIFIER], train, dev, soft)
-        helm = (_helm_inside(base) or Helm.fit(train, dev, soft)) if lexical else None
+        wording = Wording.learn(_helm_inside(base) or Helm.fit(train, dev, soft), train) if lexical else None
         prosody = tuple(
             name
             for group, name in GROUP_COLUMNS.items()
             if group in options.groups and any(not np.isnan(example.gaps.column(name)).all() for example in dev)
         )
         unchanged = np.append(1.0, np.zeros(len(feature_names(lexical, prosody))))
-        method = cls(base, helm, prosody, unchanged)
+        method = cls(base, wording, prosody, unchanged)
         options.progress("weighing whole-sentence features")
         return replace(method, weights=method._fit_weights([example for example in dev if len(example.gaps)]))
 
@@ -71,7 +71,7 @@ class Rerank(SentenceMethod):
     def _arc_features(
         self, gaps: GapTable, ends: Scores, lattice: SentenceLattice
     ) -> Iterator[tuple[Indices, int, Scores]]:
-        features, odds = SentenceFeatures(gaps, self.helm, self.prosody), logit(ends)
+        features, odds = SentenceFeatures(gaps, self.wording, self.prosody), logit(ends)
         for nodes, skipped in lattice.arcs():
             start, stop = lattice.nodes[nodes - 1 - skipped], lattice.nodes[nodes]
             yield nodes, skipped, np.column_stack([odds[stop - 1], features(start, stop)])
@@ -114,17 +114,20 @@ class Rerank(SentenceMethod):
         return self.base.columns.union(self.prosody)
 
     def store(self) -> Stored:
-        names = ["base", *feature_names(self.helm is not None, self.prosody)]
+        names = ["base", *feature_names(self.wording is not None, self.prosody)]
         settings = {"columns": self.prosody, "weights": dict(zip(names, self.weights.tolist(), strict=True))}
-        own = {} if self.helm is None or self.helm is _helm_inside(self.base) else {"language-model": self.helm}
-        return Stored(settings, parts={"base": self.base, **own})
+        if self.wording is None:
+            return Stored(settings, parts={"base": self.base})
+        own = {} if self.wording.helm is _helm_inside(self.base) else {"language-model": self.wording.helm}
+        return Stored(settings, {"length_ratios": self.wording.length_ratios}, parts={"base": self.base, **own})
 
     @classmethod
     def restore(cls, stored: Stored) -> Self:
         base, weights, prosody = stored.parts["base"], stored.settings["weights"], tuple(stored.settings["columns"])
-        helm = _helm_inside(stored.parts.get("language-model", base)) if "language_model" in weights else None
-        names = ["base", *feature_names(helm is not None, prosody)]
-        return cls(base, helm, prosody, np.array([weights[name] for name in names], float))
+        helm = _helm_inside(stored.parts.get("language-model", base))
+        wording = Wording(helm, stored.arrays["length_ratios"]) if helm and "language_model" in weights else None
+        names = ["base", *feature_names(wording is not None, prosody)]
+        return cls(base, wording, prosody, np.array([weights[name] for name in names], float))
 
 
 def _helm_inside(method: SentenceMethod) -> Helm | None:

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 
@@ -9,6 +11,7 @@ from speechseg.lm.backoff import NO_SYMBOL, Scores
 from speechseg.lm.ngram import windows
 from speechseg.prosody.table import GapTable
 from speechseg.sentence.helm import Helm
+from speechseg.sentence.method import Example
 from speechseg.sentence.rerank_lattice import Indices
 
 # Length counts through a function that is linear in log(words) between these.
@@ -16,13 +19,38 @@ LENGTH_KNOTS = (1, 2, 3, 5, 8, 13, 21, 34, 55)
 # The prosody column that each group of features is made from.
 GROUP_COLUMNS = {"pitch": "pitch_word", "energy": "energy_word", "pause": "pause"}
 FEWEST_FOR_SLOPE = 3
+# The longest sentence in each band of lengths but the last.
+LENGTH_BANDS = (1, 2, 3, 5, 8, 13, 21)
+# A word's sentence lengths are shrunk towards those of all sentences as if by this many more uses.
+SHRINKAGE = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Wording:
+    """What the words say about a sentence: its probability, and whether its first and last words suit its length."""
+
+    helm: Helm
+    length_ratios: Scores = field(repr=False)
+    """log P(band | word) / P(band), shape (first or last, words + 1, bands). The extra row serves NO_SYMBOL."""
+
+    @classmethod
+    def learn(cls, helm: Helm, examples: Sequence[Example]) -> Self:
+        counts = np.zeros((2, len(helm.model.vocabulary) + 1, len(LENGTH_BANDS) + 1))
+        for example in examples:
+            words, edges = helm.encode(example.gaps.tokens), np.append(0, np.flatnonzero(example.labels) + 1)
+            bands = np.searchsorted(LENGTH_BANDS, np.diff(edges))
+            np.add.at(counts[0], (words[edges[:-1]], bands), 1)
+            np.add.at(counts[1], (words[edges[1:] - 1], bands), 1)
+        overall = (counts[0].sum(axis=0) + 1) / (counts[0].sum() + counts.shape[2])
+        ratios = (counts / overall + SHRINKAGE) / (counts.sum(axis=2, keepdims=True) + SHRINKAGE)
+        return cls(helm, np.log(ratios).astype(np.float32))
 
 
 class SentenceFeatures:
     """Running sums over one channel, from which any sentence's features take constant time."""
 
-    def __init__(self, gaps: GapTable, helm: Helm | None, columns: Sequence[str]) -> None:
-        self.language = _LanguageScores(helm, gaps) if helm else None
+    def __init__(self, gaps: GapTable, wording: Wording | None, columns: Sequence[str]) -> None:
+        self.language = _WordScores(wording, gaps) if wording else None
         self.trends = [_Trend(gaps.column(name)) for name in columns if name != "pause"]
         self.pauses = _running(np.log1p(np.nan_to_num(gaps.column("pause")))) if "pause" in columns else None
 
@@ -32,8 +60,7 @@ class SentenceFeatures:
         knots = np.log(LENGTH_KNOTS)
         features = [np.interp(np.log(length), knots, basis) for basis in np.eye(len(knots))]
         if self.language:
-            score = self.language(start, stop)
-            features += [score, score / length]
+            features += self.language(start, stop)
         for trend in self.trends:
             features += trend(start, stop)
         if self.pauses is not None:
@@ -42,21 +69,23 @@ class SentenceFeatures:
         return np.stack(features, axis=1)
 
 
-def feature_names(has_language_model: bool, columns: Sequence[str]) -> list[str]:
+def feature_names(lexical: bool, columns: Sequence[str]) -> list[str]:
     names = [f"length_{words}" for words in LENGTH_KNOTS]
-    names += ["language_model", "language_model_per_word"] * has_language_model
+    names += ["language_model", "language_model_per_word", "first_word", "last_word"] * lexical
     for column in columns:
         if column != "pause":
             names += [f"{column.partition('_')[0]}_{kind}" for kind in ("declination", "final_fall")]
     return names + ["pauses", "pauses_per_word"] * ("pause" in columns)
 
 
-class _LanguageScores:
-    """log P(sentence, end | a sentence starts), with no context from the sentence before."""
+class _WordScores:
+    """log P(sentence, end | a sentence starts), with no context from the sentence before, and the length ratios."""
 
-    def __init__(self, helm: Helm, gaps: GapTable) -> None:
+    def __init__(self, wording: Wording, gaps: GapTable) -> None:
+        helm, self.ratios = wording.helm, wording.length_ratios
         order, log_probs = helm.model.order, helm.model.table.log_probs
-        words = windows(helm.encode(gaps.tokens), order + 1)
+        self.symbols = helm.encode(gaps.tokens)
+        words = windows(self.symbols, order + 1)
         # Row d scores word i, and an end after it, where d words of the sentence precede it or, in the last row, more.
         self.words, self.ends = np.empty((2, order, len(gaps)))
         for depth in range(order):
@@ -68,13 +97,15 @@ class _LanguageScores:
             self.ends[depth] = np.logaddexp.reduce([math.log(10) * log_probs(ngrams) for ngrams in ended])
         self.running = _running(self.words[-1])
 
-    def __call__(self, start: Indices, stop: Indices) -> Scores:
+    def __call__(self, start: Indices, stop: Indices) -> list[Scores]:
         deepest = len(self.words) - 1
         score = self.running[stop] - self.running[start] + self.ends[np.minimum(stop - start - 1, deepest), stop - 1]
         for depth in range(deepest):
             word = np.minimum(start + depth, stop - 1)
             score += np.where(start + depth < stop, self.words[depth, word] - self.words[-1, word], 0)
-        return score
+        band = np.searchsorted(LENGTH_BANDS, stop - start)
+        first, last = self.ratios[0, self.symbols[start], band], self.ratios[1, self.symbols[stop - 1], band]
+        return [score, score / (stop - start), first, last]
 
 
 class _Trend:

@@ -22,7 +22,7 @@ from speechseg.sentence.hybrid import Hybrid
 from speechseg.sentence.method import FEATURE_GROUPS, Example, TrainOptions
 from speechseg.sentence.pause import Pause
 from speechseg.sentence.rerank import Rerank
-from speechseg.sentence.rerank_features import SentenceFeatures, feature_names
+from speechseg.sentence.rerank_features import SentenceFeatures, Wording, feature_names
 from speechseg.sentence.threshold import best_threshold, f1_at, held_out
 from speechseg.transcript import Word
 
@@ -242,7 +242,7 @@ def test_sentence_features_equal_those_of_the_sentence_taken_alone(order):
     gaps.columns["pitch_word"][2] = np.nan
     pitch = gaps.column("pitch_word") / np.nanstd(gaps.column("pitch_word"))
     starts, stops = np.array(list(itertools.combinations(range(len(gaps) + 1), 2))).T
-    rows = SentenceFeatures(gaps, helm, ["pitch_word"])(starts, stops)
+    rows = SentenceFeatures(gaps, Wording.learn(helm, TRAIN), ["pitch_word"])(starts, stops)
     for start, stop, row in zip(starts, stops, rows, strict=True):
         found = dict(zip(feature_names(True, ["pitch_word"]), row, strict=True))
         ended = [["<statement>", *gaps.tokens[start:stop], event] for event in ("<statement>", "<question>")]
@@ -250,6 +250,13 @@ def test_sentence_features_equal_those_of_the_sentence_taken_alone(order):
         voiced = start + np.flatnonzero(~np.isnan(pitch[start:stop]))
         fall = -np.polyfit(voiced, pitch[voiced], 1)[0] * (stop - start - 1) if len(voiced) > 2 else 0
         assert found["pitch_declination"] == pytest.approx(np.clip(fall, -3, 3), abs=1e-4)
+
+
+def test_a_word_that_always_stands_alone_suits_only_a_sentence_of_one_word(fitted):
+    features = SentenceFeatures(written("okay okay").gaps, fitted["rerank"].wording, [])
+    alone, together = features(np.array([0, 0]), np.array([1, 2]))[:, -2:]
+    assert (alone > 0).all()
+    assert (together < 0).all()
 
 
 @pytest.mark.parametrize("name", NAMES)
