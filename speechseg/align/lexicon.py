@@ -13,13 +13,13 @@ def _table(text: str) -> dict[str, str]:
     return dict(entry.strip().split("=") for entry in text.split(";"))
 
 
-MOST_PRONUNCIATIONS = 8
+MOST_PRONUNCIATIONS = 12
 # Nobody says more than this as one word; the decoder's cost grows with it.
 MOST_PHONES, MOST_LETTERS = 90, 80
 
 SIGNS = {"%": "percent", "&": "and", "+": "plus", "=": "equals", "@": "at", "#": "number|hash", "°": "degrees"}
 # Inside a word, these may be said or not.
-JOINERS = {".": "|dot", "/": "|slash|per|over|out of", "-": "|to"}
+JOINERS = {".": "|dot", "/": "|over|per|slash|out of", "-": "|to"}
 ABBREVIATIONS = _table(
     """
     mr=mister; mrs=missus; ms=miz; dr=doctor|drive; prof=professor; st=saint|street; jr=junior; sr=senior;
@@ -75,16 +75,15 @@ class Lexicon:
             return ()
         if re.search(r"(?<![\w.])\.\d", plain):
             word = f".{word}"
-        found = self._listed(word)
-        if plain.isupper() and len(word) > 1 and word.isalpha():
-            found += self._numeral(word) + ([self._spelt(word)] if len(word) <= 5 else [])
-        if plain.lower().translate(_LETTERS).rstrip('.,?!"').endswith("in'") and word not in self._dictionary:
+        elif re.search(r"in'\W*$", plain.lower().translate(_LETTERS)) and word not in self._dictionary:
             word += "'"
+        found = self._listed(word)
         if word not in self._dictionary:
-            parts = [self._part(part, word) for part in _PARTS.findall(word)]
-            found = _joined(parts) + found if not found or not word.isalpha() or plain.isupper() else found
-        if re.match(r"-\d", plain):
-            found += [f"{sign} {phones}" for phones in found[:2] for sign in self._phrases(["minus", "negative"])[:2]]
+            found += _joined([self._part(part, word) for part in _PARTS.findall(word)])
+        if re.fullmatch(r"(?:[a-z]\.)+[a-z]", word) or (plain.isupper() and re.fullmatch("[a-z]{2,7}", word)):
+            found += [self._spelt(word.replace(".", "")), *self._numeral(word)]
+        if re.match("-[0-9]", plain):
+            found += [f"{sign} {phones}" for phones in found[:2] for sign in self._phrases(["minus", "negative"])]
         usable = (phones for phones in found if 0 < len(phones.split()) <= MOST_PHONES)
         return tuple(dict.fromkeys(usable))[:MOST_PRONUNCIATIONS]
 

@@ -100,7 +100,7 @@ def _amount(text: str) -> list[str]:
         said.append("a" + said[1][3:])
     if 100 < number < 10_000 and number % 1000 and (number % 100 or number > 1000):
         in_pairs = f"{cardinal(number // 100)} {_pair(number % 100)}"
-        said.insert(0 if 1100 <= number < 2100 and "," not in text else len(said), in_pairs)
+        said.insert(0 if 1100 <= number < 2100 and "," not in text else 1, in_pairs)
     return list(dict.fromkeys(said + (by_digit if number >= 100 and "," not in text else [])))
 
 

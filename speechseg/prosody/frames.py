@@ -19,6 +19,8 @@ PITCH_RATE = 4000
 PITCH_STEP = 2 * STEP
 # The lowest floor at which Praat's window still fits a 256-point transform.
 PITCH_FLOOR, PITCH_CEILING = 72.0, 500.0
+# What survives resampling to this rate is mains hum and rumble, which would hide a quiet voice's period.
+HUM_RATE = 140
 # Praat raises on a sound shorter than its window.
 SHORTEST_SOUND = 0.1
 
@@ -43,6 +45,8 @@ def pitch_frames(samples: NDArray[np.float32]) -> NDArray[np.float32]:
     if len(samples) < SHORTEST_SOUND * RATE or not samples.any():
         return np.full(len(times), np.nan, np.float32)
     low = soxr.resample(_with_fundamental(samples - samples.mean()), RATE, PITCH_RATE, "LQ").astype(np.float64)
+    hum = soxr.resample(soxr.resample(low, PITCH_RATE, HUM_RATE, "MQ"), HUM_RATE, PITCH_RATE, "MQ")[: len(low)]
+    low[: len(hum)] -= hum
     # Praat judges silence against the loudest sample, so one click would make everything else unvoiced.
     sizes = np.abs(low)
     limit = 5 * np.quantile(sizes[sizes >= sizes.max() * 1e-4], 0.95)
