@@ -12,7 +12,7 @@ from speechseg.align.sound import FRAMES_PER_SECOND, Sound
 from speechseg.align.sphinx import Heard, english_lexicon
 from speechseg.audio import Audio, Source, open_feeds
 from speechseg.errors import InputError
-from speechseg.transcript import Phone, Transcript, Word
+from speechseg.transcript import Phone, Sentence, Transcript, Word
 
 
 def align_transcript(transcript: Transcript, audio: Audio, jobs: int) -> Transcript:
@@ -101,7 +101,7 @@ def _with_sentence_times(aligned: Transcript, original: Transcript) -> Transcrip
     if not original.sentences:
         return aligned
     channels = {channel: iter(words) for channel, words in aligned.channels().items()}
-    sentences = []
+    sentences: list[Sentence] = []
     for sentence in original.sentences:
         words = tuple(next(channels[word.channel]) for word in sentence.words)
         reached = sentences[-1].end if sentences else 0.0

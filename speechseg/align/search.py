@@ -10,6 +10,7 @@ import math
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from speechseg.align.anchors import find_anchors
 from speechseg.align.grammar import Belief
 from speechseg.align.sound import Sound
 from speechseg.align.sphinx import Heard, Pronunciations, Question, answer, recognise, write_model
+from speechseg.processes import in_processes
 
 # Batches are the same for any number of jobs, so the result is too.
 PIECES_PER_BATCH, QUESTIONS_PER_BATCH = 8, 24
@@ -164,12 +166,7 @@ class Search:
 
     def _in_batches(self, work: Callable[..., list[Any]], stem: Path, items: Sequence[Any], size: int) -> list[Any]:
         batches = [items[first : first + size] for first in range(0, len(items), size)]
-        if self.jobs == 1 or len(batches) < 2:
-            results = [work(self.sound, stem, batch) for batch in batches]
-        else:
-            from joblib import Parallel, delayed
-
-            results = Parallel(self.jobs, batch_size=1)(delayed(work)(self.sound, stem, batch) for batch in batches)
+        results = in_processes(partial(work, self.sound, stem), batches, self.jobs if len(batches) > 1 else 1)
         return [result for batch in results for result in batch]
 
 

@@ -3,11 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from speechseg.audio import Audio, Feed, Source, Stream, open_feeds
 from speechseg.errors import InputError
+from speechseg.processes import in_processes
 from speechseg.prosody.frames import RATE, level_frames, pitch_frames
 from speechseg.prosody.track import SILENT, STEP, Track
 from speechseg.transcript import Transcript, Word
@@ -94,12 +96,7 @@ def _measure_source(
     chunks = max(math.ceil(min(seconds, source.seconds or seconds) / CHUNK), 1)
     size = max(FEWEST_CHUNKS, math.ceil(chunks / MOST_SPANS))
     spans = [(first * CHUNK, min((first + size) * CHUNK, seconds)) for first in range(0, chunks, size)]
-    if jobs == 1 or len(spans) == 1:
-        results = [_measure_span(source, sides, *span) for span in spans]
-    else:
-        from joblib import Parallel, delayed
-
-        results = Parallel(jobs, batch_size=1)(delayed(_measure_span)(source, sides, *span) for span in spans)
+    results = list(in_processes(partial(_measure_span, source, sides), spans, min(jobs, len(spans))))
     parts = []
     for (start, stop), (frames, _) in zip(spans, results, strict=True):
         parts.append(frames)
@@ -109,8 +106,9 @@ def _measure_source(
     return {side: Track(*joined[place]) for place, side in enumerate(sides)}, any(damaged for _, damaged in results)
 
 
-def _measure_span(source: Source, sides: Sequence[int | None], start: float, stop: float) -> tuple[np.ndarray, bool]:
-    """Shape (sides, pitch and level, frames)."""
+def _measure_span(source: Source, sides: Sequence[int | None], span: tuple[float, float]) -> tuple[np.ndarray, bool]:
+    """Shape (sides, pitch and level, frames), and whether any sample was damaged."""
+    start, stop = span
     margin, lead = round(MARGIN * RATE), round(MARGIN / STEP)
     parts = [np.full((len(sides), 2, 0), SILENT, np.float32)]
     with Stream(source, sides, RATE, max(start - MARGIN, 0)) as stream:

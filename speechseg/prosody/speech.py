@@ -69,8 +69,8 @@ def find_speech(timeline: Timeline, track: Track, others: Sequence[Timeline] = (
     frame_peak = np.repeat(peak.astype(np.float32), np.diff(borders, append=length))
     loud = track.level > np.maximum(frame_peak - SPEECH_RANGE, noise + np.float32(ABOVE_NOISE) * ~voiced)
     if others:
-        theirs = [_frames(other, length) for other in others]
-        loud &= covered(first, stop, length) | ~covered(*map(np.concatenate, zip(*theirs, strict=True)), length)
+        begins, ends = np.concatenate([_frames(other, length) for other in others], axis=1)
+        loud &= covered(first, stop, length) | ~covered(begins, ends, length)
     speech = _without_noises(loud, voiced, track.level > frame_peak - VOICELESS_RANGE)
     onset, offset, silence = _pauses(speech, first, stop)
 
