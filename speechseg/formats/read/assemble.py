@@ -1,8 +1,8 @@
 """The last step of every reader: from what a file holds to a Transcript that keeps the rules for words."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
 from speechseg.errors import InputError
 from speechseg.formats.read.draft import Draft, Utterance, freeze
@@ -15,6 +15,13 @@ Result = Transcript | InputError
 """What a reader yields: a recording, or the reason why one recording of a file cannot be read."""
 
 IMPLAUSIBLE_WORD_SECONDS = 20
+
+
+class Unparsed(NamedTuple):
+    """What a reader may yield in place of a Result, to leave the parsing to whichever process needs the words."""
+
+    recording: str
+    parse: Callable[[], Transcript]
 
 
 def by_channel(words: list[Draft]) -> list[list[Draft]]:

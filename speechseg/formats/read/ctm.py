@@ -1,18 +1,24 @@
 """CTM: a row per word. Kaldi's tables turn utterances into recordings, and integer ids into words."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
 from speechseg.errors import InputError
-from speechseg.formats.read.assemble import Result, assemble, by_channel, flatten, sort_rows
-from speechseg.formats.read.ctm_rows import CtmRows, best_splitter, is_plausible, is_row, sample_lines
+from speechseg.formats.read.assemble import Result, Unparsed, assemble, by_channel, flatten, sort_rows
+from speechseg.formats.read.ctm_rows import CtmRows, best_splitter, is_plausible, is_row, parse_rows, sample_lines
 from speechseg.formats.read.draft import Draft, Utterance
-from speechseg.formats.read.fields import end_time, is_header, quoted
+from speechseg.formats.read.fields import Splitter, end_time, is_header, locate, quoted
 from speechseg.formats.read.kaldi_tables import KaldiTables, Place, Segment, find_symbols, read_symbols
 from speechseg.formats.read.options import ReadOptions, StrPath
+from speechseg.formats.read.row_index import Run, numbered_lines
 from speechseg.formats.read.source import Source
 from speechseg.formats.read.turns import Turn, best_turns
+from speechseg.transcript import AudioLink, Transcript
 
 FRAME_SLACK = 0.05
 
@@ -25,51 +31,78 @@ def matches(source: Source) -> bool:
     return 2 * len(valid) >= len(rows) and is_plausible(valid, slice(2, 4))
 
 
-def read(source: Source, options: ReadOptions) -> Iterator[Result]:
+def read(source: Source, options: ReadOptions) -> Iterator[Result | Unparsed]:
     tables = KaldiTables.load(source.path and source.path.parent, options)
-    file = PlacedRows(CtmRows(source), tables, options, options.word_symbols, "words.txt")
+    file = CtmFile(CtmRows(source), tables, options, options.word_symbols, "words.txt")
     warnings = []
     if file.rows.has_integer_ids and not file.symbols:
         warnings.append("every word is an integer; if they are Kaldi's ids, pass words.txt with --word-symbols")
     if options.segments is not None and not file.is_relative:
         warnings.append(f"{options.segments} lists none of the ids as an utterance, so times were not shifted")
-    for recording in file.recordings:
+    for name in file.recordings:
+        places = [] if file.is_relative else tables.utterances.get(name, [])
         try:
-            words = file.drafts(recording)
-            if not file.is_relative:
-                _label_from_segments(words, tables.utterances.get(recording, []))
-            yield assemble(recording, words, warnings=warnings, audio=tables.links(recording))
+            yield Unparsed(name, partial(_transcript, name, file.recording(name), places, tables.links(name), warnings))
         except InputError as error:
             yield error
 
 
-class PlacedRows:
-    """A CTM's rows by recording, with times from the start of the recording and symbols in place of ids."""
+def _transcript(
+    name: str, rows: CtmRecording, places: list[Place], audio: tuple[AudioLink, ...], warnings: list[str]
+) -> Transcript:
+    words = rows.drafts()
+    _label_from_segments(words, places)
+    return assemble(name, words, warnings=warnings, audio=audio)
+
+
+class CtmFile:
+    """A CTM's ids, gathered by the recording that Kaldi's tables give them."""
 
     def __init__(
         self, rows: CtmRows, tables: KaldiTables, options: ReadOptions, symbols: StrPath | None, usual_name: str
     ) -> None:
-        self.rows, self.tables = rows, tables
-        if symbols is None and rows.has_integer_ids and rows.path:
-            symbols = find_symbols(rows.path.parent, usual_name)
-        if symbols is None and rows.has_integer_ids and options.segments is not None:
-            symbols = find_symbols(Path(options.segments).parent, usual_name)
-        self.symbols = read_symbols(symbols, options.encoding) if symbols else {}
-        self._symbols_path = symbols
-        ids = rows.ids()
+        self.rows, self._tables, self._encoding = rows, tables, options.encoding
+        if symbols is None and rows.has_integer_ids:
+            folders = (Path(path).parent for path in (rows.path, options.segments) if path is not None)
+            symbols = next(filter(None, (find_symbols(folder, usual_name) for folder in folders)), None)
+        if symbols is not None:
+            read_symbols(symbols, options.encoding)  # A bad table is one fault, not one for each recording.
+        self.symbols = symbols if rows.has_integer_ids else None
+        ids = rows.index.names()
         self.is_relative = any(name in tables.segments for name in ids)
         recordings: dict[str, list[str]] = {}
         for name in ids:
             recordings.setdefault(tables.place(name).recording, []).append(name)
         self.recordings = dict(sorted(recordings.items()))
 
-    def drafts(self, recording: str) -> list[Draft]:
+    def recording(self, recording: str) -> CtmRecording:
+        parts = [(name, self._tables.place(name), self.rows.index.runs(name)) for name in self.recordings[recording]]
+        if self.is_relative and recording not in self._tables.utterances:
+            name, _, runs = parts[0]
+            raise InputError(f"the utterance {quoted(name)} is not in the segments file", self.rows.name, runs[0][0])
+        return CtmRecording(self.rows.name, self.rows.split, parts, self.symbols, self._encoding)
+
+
+@dataclass(frozen=True)
+class CtmRecording:
+    """One recording's lines, unparsed, with all that is needed to parse them in another process."""
+
+    source: str
+    split: Splitter
+    parts: list[tuple[str, Place, list[Run]]]
+    symbols: StrPath | None
+    encoding: str | None
+
+    def drafts(self) -> list[Draft]:
+        """In order, with times from the start of the recording and symbols in place of ids."""
+        symbols = read_symbols(self.symbols, self.encoding) if self.symbols else None
         utterances, loose = [], []
-        for name in self.recordings[recording]:
-            place, words = self.tables.place(name), self.rows.drafts(name)
-            if self.is_relative and not place.segment and recording not in self.tables.utterances:
-                raise InputError(f"the utterance {quoted(name)} is not in the segments file", self.rows.name)
-            self._relabel(words, place)
+        for name, place, runs in self.parts:
+            try:
+                words = parse_rows(numbered_lines(runs), self.split)
+                self._relabel(words, place, symbols)
+            except InputError as error:
+                raise locate(error, source=self.source) from None
             if place.segment:
                 _shift(words, place.segment, may_be_absolute=name == place.segment.recording)
                 utterances += [Utterance(sort_rows(same), *place.segment[1:3]) for same in by_channel(words)]
@@ -80,15 +113,15 @@ class PlacedRows:
         utterances.sort(key=lambda utterance: utterance.start or 0.0)
         return sort_rows(flatten(utterances) + loose) if loose else flatten(utterances)
 
-    def _relabel(self, words: list[Draft], place: Place) -> None:
-        if not (self.symbols or place.channel or place.speaker):
+    def _relabel(self, words: list[Draft], place: Place, symbols: dict[str, str] | None) -> None:
+        if symbols is None and not (place.channel or place.speaker):
             return
         for word in words:
             word.channel, word.speaker = place.channel or word.channel, word.speaker or place.speaker
-            if self.symbols and self.rows.has_integer_ids:
-                if word.text not in self.symbols:
-                    raise InputError(f"the id {quoted(word.text)} is not in {self._symbols_path}", self.rows.name)
-                word.text = self.symbols[word.text]
+            if symbols is not None:
+                if word.text not in symbols:
+                    raise InputError(f"the id {quoted(word.text)} is not in {self.symbols}")
+                word.text = symbols[word.text]
 
 
 def _shift(words: list[Draft], segment: Segment, may_be_absolute: bool) -> None:

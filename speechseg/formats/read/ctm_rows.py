@@ -16,8 +16,8 @@ _TAGS = re.compile(r"(?<=[^\\;]);++\w.*")
 _DECIMAL = re.compile(r"[0-9]+[.,][0-9]+")
 
 
-def _split_tabs(line: str, split: Splitter = split_on("\t")) -> list[str]:  # noqa: B008
-    cells = split(line.strip())
+def _split_tabs(line: str) -> list[str]:
+    cells = fields.split_cells(line.strip(), "\t")
     return cells if len(cells) >= 5 and all(cells[:5]) and is_number(cells[2]) else split_spaces(line)
 
 
@@ -68,8 +68,8 @@ class CtmRows:
 
     def __init__(self, source: Source) -> None:
         self.name, self.path = source.name, source.path
-        self._split = best_splitter(source)
-        sample = [self._split(line) for line in sample_lines(source)]
+        self.split = best_splitter(source)
+        sample = [self.split(line) for line in sample_lines(source)]
         valid = [row for row in sample if is_row(row)]
         self.has_integer_ids = bool(valid) and all(row[4].isascii() and row[4].isdigit() for row in valid)
         first_header = next((index for index, row in enumerate(sample) if is_header(row) or is_row(row)), 0)
@@ -77,32 +77,23 @@ class CtmRows:
         # A header may come again where files were joined, and a title may stand above it.
         self._skipped = sample[: first_header + 1] if has_header else []
         self._prefix, self._key = "\n", ""
-        self._index = RowIndex(source.lines(), self._id_of)
+        self.index = RowIndex(source.lines(), self._id_of)
 
     def _id_of(self, line: str) -> str | None:
         if line.startswith(self._prefix):
             return self._key
-        row = self._split(line)
+        row = self.split(line)
         if not row or line.lstrip().startswith(";;") or row in self._skipped:
             return None
         if not is_row(row) and (row[0].startswith("#") or is_header(row)):
             return None
-        if self._split is split_spaces:
+        if self.split is split_spaces:
             self._prefix, self._key = row[0] + " ", row[0]
         return row[0]
 
-    def ids(self) -> list[str]:
-        return self._index.names()
 
-    def drafts(self, name: str) -> list[Draft]:
-        """The rows with this id, in the file's order. Of alternatives, the first is taken."""
-        try:
-            return _parse(self._index.rows(name), self._split)
-        except InputError as error:
-            raise fields.locate(error, source=self.name) from None
-
-
-def _parse(lines: Iterable[tuple[int, str]], split: Splitter) -> list[Draft]:
+def parse_rows(lines: Iterable[tuple[int, str]], split: Splitter) -> list[Draft]:
+    """The rows in the file's order. Of alternatives, the first is taken."""
     words: list[Draft] = []
     alternatives: list[bool] = []  # For each open block, whether its first branch is over.
     shared: dict[str, str] = {}

@@ -4,6 +4,8 @@ import csv
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
 
 from speechseg.errors import InputError
 from speechseg.formats import limits
@@ -25,50 +27,13 @@ _COLUMNS = {
     "count": "count topics numtopics",
 }
 _COLUMN_NAMES = {alias: name for name, aliases in _COLUMNS.items() for alias in aliases.split()}
-_LANGUAGES = dict(
-    pair.split(":")
-    for pair in [
-        "arabic:ar",
-        "cantonese:zh",
-        "catalan:ca",
-        "chinese:zh",
-        "cmn:zh",
-        "czech:cs",
-        "danish:da",
-        "dutch:nl",
-        "english:en",
-        "finnish:fi",
-        "french:fr",
-        "german:de",
-        "greek:el",
-        "hebrew:he",
-        "hindi:hi",
-        "hungarian:hu",
-        "indonesian:id",
-        "italian:it",
-        "japanese:ja",
-        "korean:ko",
-        "mandarin:zh",
-        "norwegian:no",
-        "persian:fa",
-        "polish:pl",
-        "portuguese:pt",
-        "romanian:ro",
-        "russian:ru",
-        "spanish:es",
-        "swedish:sv",
-        "tamil:ta",
-        "thai:th",
-        "turkish:tr",
-        "ukrainian:uk",
-        "vietnamese:vi",
-        "yue:zh",
-        "eng:en",
-        "deu:de",
-        "fra:fr",
-        "spa:es",
-    ]
+_LANGUAGE_NAMES = (
+    "arabic:ar cantonese:zh catalan:ca chinese:zh cmn:zh czech:cs danish:da dutch:nl english:en finnish:fi "
+    "french:fr german:de greek:el hebrew:he hindi:hi hungarian:hu indonesian:id italian:it japanese:ja korean:ko "
+    "mandarin:zh norwegian:no persian:fa polish:pl portuguese:pt romanian:ro russian:ru spanish:es swedish:sv "
+    "tamil:ta thai:th turkish:tr ukrainian:uk vietnamese:vi yue:zh eng:en deu:de fra:fr spa:es"
 )
+_LANGUAGES = dict(pair.split(":") for pair in _LANGUAGE_NAMES.split())
 
 
 def locate(error: InputError, place: int | str | None = None, source: str | None = None) -> InputError:
@@ -94,6 +59,12 @@ def number(text: str, what: str) -> float:
     if is_number(text) and math.isfinite(value := float(text.replace(",", "."))):
         return value
     raise InputError(f"{what} {quoted(text)} is not a number")
+
+
+def finite(value: float) -> float:
+    if not math.isfinite(value):
+        raise InputError(f"{value} is not a finite number")
+    return value
 
 
 def optional_number(text: str, what: str) -> float | None:
@@ -165,25 +136,21 @@ def split_spaces(line: str) -> list[str]:
     return fields
 
 
-def split_on(delimiter: str) -> Splitter:
+def split_cells(line: str, delimiter: str) -> list[str]:
     """Fields as a spreadsheet saves them: perhaps quoted, and padded with empty cells."""
+    cells = line.split(delimiter)
+    # A tab-separated row that quotes only its word has a word with quotes.
+    if '"' in line and (delimiter != "\t" or line.startswith('"') or '"""' in line):
+        with suppress(csv.Error):
+            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True, strict=True))
+    cells = [cell.strip() for cell in cells]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
 
-    def split(line: str) -> list[str]:
-        cells = line.split(delimiter)
-        if '"' in line:
-            try:
-                quoted_cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True, strict=True))
-            except csv.Error:
-                quoted_cells = cells
-            # A tab-separated file that quotes only its word has a word with quotes.
-            if delimiter != "\t" or line.startswith('"') or '"""' in line:
-                cells = quoted_cells
-        cells = [cell.strip() for cell in cells]
-        while cells and not cells[-1]:
-            cells.pop()
-        return cells
 
-    return split
+def split_on(delimiter: str) -> Splitter:
+    return partial(split_cells, delimiter=delimiter)
 
 
 def numbered_rows(lines: Iterable[str], comments: tuple[str, ...] = (";;",)) -> Iterator[tuple[int, str]]:

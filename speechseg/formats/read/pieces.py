@@ -22,6 +22,7 @@ class Piece:
 
     recording: str | None
     """The recording's name, if it is known before reading."""
+    source: str
     read: Callable[[], Iterator[Result]]
 
 
@@ -62,10 +63,10 @@ def _pieces(path: StrPath, options: ReadOptions, defer_files: bool) -> Iterator[
             else:
                 yield from _file_pieces(found, options, defer_files)
         except InputError as error:
-            yield Piece(None, partial(iter, [error]))
+            yield Piece(None, str(found), partial(iter, [error]))
         except OSError as error:
             cause = (error.strerror or str(error)).lower()
-            yield Piece(None, partial(iter, [InputError(cause, error.filename or found)]))
+            yield Piece(None, str(found), partial(iter, [InputError(cause, error.filename or found)]))
 
 
 def _folder_pieces(folder: Path, options: ReadOptions) -> Iterator[Piece]:
@@ -82,7 +83,7 @@ def _file_pieces(path: Path, options: ReadOptions, defer: bool) -> Iterator[Piec
         name = table.checked_name(options.format or table.detect(source))
         format = table.READERS[name]
         if defer and source.path and path.is_file() and not format.names_recordings(source):
-            yield Piece(None, partial(read_each, path, replace(options, format=name)))
+            yield Piece(None, source.name, partial(read_each, path, replace(options, format=name)))
             return
         side_files = SideFiles(options, source.path and path.parent, source.stem)
         side_files.check()
@@ -90,7 +91,7 @@ def _file_pieces(path: Path, options: ReadOptions, defer: bool) -> Iterator[Piec
         item: Result | Unparsed | None = next(found, None) or assemble(source.stem, [])
         while item is not None:
             recording = None if isinstance(item, InputError) else item.recording
-            yield Piece(recording, partial(_finish, item, source.name, side_files))
+            yield Piece(recording, source.name, partial(_finish, item, source.name, side_files))
             item = next(found, None)
 
 

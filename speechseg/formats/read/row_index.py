@@ -4,7 +4,7 @@ import threading
 import weakref
 from array import array
 from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 from tempfile import SpooledTemporaryFile
 
 from speechseg.errors import InputError
@@ -12,6 +12,8 @@ from speechseg.formats import limits
 
 IN_MEMORY = 8 * 2**20
 BATCH = 4096
+Run = tuple[int, str]
+"""Consecutive lines as one string, after the number of the first."""
 
 
 class RowIndex:
@@ -48,13 +50,20 @@ class RowIndex:
         """Sorted, so that the order of the rows does not matter."""
         return sorted(self._runs)
 
-    def rows(self, name: str) -> Iterator[tuple[int, str]]:
-        """The lines with this key, each after its number."""
-        runs = self._runs[name]
-        if sum(runs[1::3]) > limits.MAX_CHARACTERS:
+    def runs(self, name: str) -> list[Run]:
+        places = self._runs[name]
+        if sum(places[1::3]) > limits.MAX_CHARACTERS:
             raise InputError(f"one recording is larger than the limit of {limits.MAX_CHARACTERS:,} characters")
-        for offset, size, line_number in zip(runs[::3], runs[1::3], runs[2::3], strict=True):
-            with self._lock:
+        runs = []
+        with self._lock:
+            for offset, size, line_number in zip(places[::3], places[1::3], places[2::3], strict=True):
                 self._file.seek(offset)
-                data = self._file.read(size)
-            yield from enumerate(data.decode().split("\n"), line_number)
+                runs.append((line_number, self._file.read(size).decode()))
+        return runs
+
+    def rows(self, name: str) -> Iterator[tuple[int, str]]:
+        return numbered_lines(self.runs(name))
+
+
+def numbered_lines(runs: Iterable[Run]) -> Iterator[tuple[int, str]]:
+    return chain.from_iterable(enumerate(text.split("\n"), line_number) for line_number, text in runs)

@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from speechseg.errors import InputError
@@ -21,23 +20,23 @@ _TYPES = frozenset(
 )
 
 
-class Unit(NamedTuple):
-    """An SU row: a sentence-like unit."""
-
+class RttmRow(NamedTuple):
+    kind: str
+    recording: str
+    channel: str
     start: float
-    end: float
+    duration: float
+    word: str
     subtype: str
-    speaker: str | None
+    speaker: str
+    confidence: float | None = None
+    estimated: bool = False
+    """A star on a time says that the annotators made it up."""
 
-
-@dataclass
-class Rows:
-    """One recording's rows, by kind."""
-
-    words: list[Draft] = field(default_factory=list)
-    turns: list[Turn] = field(default_factory=list)
-    units: dict[str, list[Unit]] = field(default_factory=dict)
-    """By channel."""
+    @property
+    def span(self) -> Turn:
+        speaker = None if self.speaker.upper() == "<NA>" else self.speaker
+        return Turn(self.start, fields.end_time(self.start, self.duration), speaker, self.channel)
 
 
 def _split(line: str) -> list[str]:
@@ -65,39 +64,32 @@ def index_rows(source: Source) -> RowIndex:
     return RowIndex(source.lines(), recording)
 
 
-def parse_rows(lines: Iterable[tuple[int, str]]) -> Rows:
-    rows = Rows()
+def parse_rows(lines: Iterable[tuple[int, str]]) -> list[RttmRow]:
+    """Every row that has a time."""
+    rows = []
     for line_number, line in lines:
         try:
-            _add_row(rows, _split(line))
+            if row := _parse_row(_split(line)):
+                rows.append(row)
         except InputError as error:
             raise fields.locate(error, line_number) from None
     return rows
 
 
-def _add_row(rows: Rows, row: list[str]) -> None:
+def _parse_row(row: list[str]) -> RttmRow | None:
     kind = row[0].upper()
     if kind not in _TYPES:
         raise InputError(f"{fields.quoted(row[0])} is not a type of RTTM row")
     if not 8 <= len(row) <= 10:
         raise InputError(f"an RTTM row has 9 or 10 fields, but this one has {len(row)}")
-    if kind not in ("LEXEME", "SPEAKER", "SU"):
-        return
-    channel, speaker = row[2], None if row[7].upper() == "<NA>" else row[7]
-    start = end = None
-    if kind != "LEXEME" or row[3].upper() != "<NA>":
-        # A star marks a time that the annotators made up.
-        start = fields.seconds(row[3].removesuffix("*"), "start time")
-        end = fields.end_time(start, fields.number(row[4].removesuffix("*"), "duration"))
-    if kind == "LEXEME":
-        confidence = fields.optional_number(row[8], "confidence") if len(row) > 8 else None
-        estimated = row[3].endswith("*") or row[4].endswith("*")
-        rows.words.append(Draft(fields.checked_word(row[5]), start, end, speaker, channel, confidence, estimated))
-    elif start is not None and end is not None:
-        if kind == "SPEAKER":
-            rows.turns.append(Turn(start, end, speaker, channel))
-        else:
-            rows.units.setdefault(channel, []).append(Unit(start, end, row[6].lower(), speaker))
+    if kind == "SPKR-INFO":
+        return None
+    start = fields.seconds(row[3].removesuffix("*"), "start time")
+    duration = fields.optional_number(row[4].removesuffix("*"), "duration") or 0.0
+    fields.end_time(start, duration)
+    confidence = fields.optional_number(row[8], "confidence") if len(row) > 8 else None
+    word, estimated = fields.checked_word(row[5]), "*" in row[3] + row[4]
+    return RttmRow(kind, row[1], row[2], start, duration, word, row[6].lower(), row[7], confidence, estimated)
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Result]:
@@ -105,15 +97,16 @@ def read(source: Source, options: ReadOptions) -> Iterator[Result]:
     for recording in index.names():
         try:
             rows = parse_rows(index.rows(recording))
-            words = sort_rows(rows.words)
-            _mark_unit_ends(words, rows.units)
-            advice = ["has only speaker turns; to label a transcript with them, pass it as --speakers"]
-            yield assemble(recording, words, warnings=advice if rows.turns and not words else ())
+            words = sort_rows([Draft(r.word, *r.span, r.confidence, r.estimated) for r in rows if r.kind == "LEXEME"])
+            _mark_unit_ends(words, [row for row in rows if row.kind == "SU"])
+            advice = ["has speaker turns only; to label a transcript with them, pass it as --speakers"]
+            only_turns = not words and any(row.kind == "SPEAKER" for row in rows)
+            yield assemble(recording, words, warnings=advice if only_turns else ())
         except InputError as error:
             yield error
 
 
-def _mark_unit_ends(words: list[Draft], units: dict[str, list[Unit]]) -> None:
+def _mark_unit_ends(words: list[Draft], units: list[RttmRow]) -> None:
     """A unit ends at the last word of its speaker whose midpoint it holds, which is how md-eval places words."""
     groups: dict[tuple[str | None, str | None], list[tuple[float, int]]] = {}
     for position, word in enumerate(words):
@@ -122,20 +115,16 @@ def _mark_unit_ends(words: list[Draft], units: dict[str, list[Unit]]) -> None:
                 groups.setdefault((word.channel, speaker), []).append(((word.start + word.end) / 2, position))
     for group in groups.values():
         group.sort()
-    for channel, same in units.items():
-        for unit in same:
-            group = groups.get((channel, unit.speaker)) or groups.get((channel, None), [])
-            last = bisect_right(group, (unit.end + 1e-6, 0)) - 1
-            if last >= 0 and group[last][0] >= unit.start - 1e-6:
-                words[group[last][1]].sentence_end = "question" if unit.subtype == "question" else "statement"
+    for unit in units:
+        start, end, speaker, channel = unit.span
+        group = groups.get((channel, speaker)) or groups.get((channel, None), [])
+        last = bisect_right(group, (end + 1e-6, 0)) - 1
+        if last >= 0 and group[last][0] >= start - 1e-6:
+            words[group[last][1]].sentence_end = "question" if unit.subtype == "question" else "statement"
 
 
-def read_units(path: StrPath, encoding: str | None = None) -> dict[tuple[str, str], list[Unit]]:
-    """The SU rows of each recording and channel, sorted by time."""
+def read_rttm_rows(path: StrPath, encoding: str | None = None) -> list[RttmRow]:
+    """Every row but SPKR-INFO, as it stands: recording by recording, and within one in the file's order."""
     with Source(path, encoding) as source:
         index = index_rows(source)
-        return {
-            (recording, channel): sorted(units, key=lambda unit: unit[:2])
-            for recording in index.names()
-            for channel, units in parse_rows(index.rows(recording)).units.items()
-        }
+        return [row for recording in index.names() for row in parse_rows(index.rows(recording))]

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterable
-from dataclasses import replace
-from functools import lru_cache
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from speechseg.errors import InputError
 from speechseg.formats.read import rttm
-from speechseg.formats.read.caching import cached_by_file
-from speechseg.formats.read.ctm import PlacedRows
+from speechseg.formats.read.caching import cached_by_file, version_of
+from speechseg.formats.read.ctm import CtmFile
 from speechseg.formats.read.ctm_rows import CtmRows
 from speechseg.formats.read.fields import locate, quoted
 from speechseg.formats.read.kaldi_tables import KaldiTables, existing
@@ -17,18 +16,12 @@ from speechseg.formats.read.options import ReadOptions, StrPath
 from speechseg.formats.read.row_index import RowIndex
 from speechseg.formats.read.source import Source
 from speechseg.formats.read.turns import best_turns
-from speechseg.formats.read.words import SILENCE_LABELS
+from speechseg.formats.read.words import phone_label
 from speechseg.transcript import Phone, Transcript
 
+Aliases = dict[str, str]
 _AUDIO_SUFFIX = re.compile(r"\.(?:wav|flac|mp3|m4a|mp4|ogg|opus|sph)$", re.IGNORECASE)
 _SIDES = {"a": "1", "b": "2"}
-
-
-@lru_cache(maxsize=1024)
-def phone_label(text: str) -> str | None:
-    """The phone without Kaldi's mark for its position in the word; None for silence."""
-    label = re.sub(r"(?<=.)_[BIES]$", "", text)
-    return None if label.lower() in SILENCE_LABELS else label
 
 
 @cached_by_file
@@ -38,7 +31,17 @@ def _phone_rows(path: StrPath, encoding: str | None) -> CtmRows:
 
 
 @cached_by_file
-def _speaker_rows(path: StrPath, encoding: str | None) -> tuple[RowIndex, dict[str, str]]:
+def _phone_file(path: Path, options: ReadOptions, folder: Path | None, versions: object) -> tuple[CtmFile, Aliases]:
+    """`versions` are those of the other files that this reads, for the cache."""
+    rows = _phone_rows(path, options.encoding)
+    file = CtmFile(rows, KaldiTables.load(folder, options), options, options.phone_symbols, "phones.txt")
+    if rows.has_integer_ids and not file.symbols:
+        raise InputError("the phones are integer ids; pass phones.txt with --phone-symbols", rows.name)
+    return file, _aliases(file.recordings)
+
+
+@cached_by_file
+def _speaker_rows(path: StrPath, encoding: str | None) -> tuple[RowIndex, Aliases]:
     with Source(path, encoding) as source:
         if source.head_lines and not rttm.matches(source):
             raise InputError("is not an RTTM file, which --speakers needs")
@@ -46,7 +49,7 @@ def _speaker_rows(path: StrPath, encoding: str | None) -> tuple[RowIndex, dict[s
     return index, _aliases(index.names())
 
 
-def _aliases(names: Collection[str]) -> dict[str, str]:
+def _aliases(names: Collection[str]) -> Aliases:
     """Each recording under its own name, and under its name without a folder or an audio extension."""
     return {_plain(name): name for name in names} | {name: name for name in names}
 
@@ -64,46 +67,41 @@ def _same_channel(channel: str | None, candidates: Iterable[str | None]) -> str 
     return next((name for name in names if _SIDES.get(name.lower(), name.lower()) == side), None)
 
 
+@dataclass(frozen=True)
 class SideFiles:
     """Adds the files named in the options to each transcript of one input."""
 
-    def __init__(self, options: ReadOptions, folder: Path | None, stem: str) -> None:
-        self._options, self._folder, self._stem = options, folder, stem
-        self._phones: tuple[Path, PlacedRows, dict[str, str]] | None = None
-        # A file that cannot be read at all is one fault, not one for each recording.
-        if options.phones is not None and not Path(options.phones).is_dir():
-            self._load_phones(Path(options.phones))
-        if options.speakers is not None and not Path(options.speakers).is_dir():
-            _speaker_rows(options.speakers, options.encoding)
+    options: ReadOptions
+    folder: Path | None
+    stem: str
+
+    def check(self) -> None:
+        """Raise now for a file that cannot be read at all, and not once for each recording."""
+        if self.options.phones is not None and not Path(self.options.phones).is_dir():
+            self._load_phones(Path(self.options.phones))
+        if self.options.speakers is not None and not Path(self.options.speakers).is_dir():
+            _speaker_rows(Path(self.options.speakers), self.options.encoding)
 
     def add_to(self, transcript: Transcript) -> Transcript:
-        if self._options.phones is not None and transcript.words:
-            transcript = self._add_phones(transcript, Path(self._options.phones))
-        if self._options.speakers is not None and transcript.words:
-            transcript = self._add_speakers(transcript, Path(self._options.speakers))
+        if self.options.phones is not None and transcript.words:
+            transcript = self._add_phones(transcript, Path(self.options.phones))
+        if self.options.speakers is not None and transcript.words:
+            transcript = self._add_speakers(transcript, Path(self.options.speakers))
         return transcript
 
-    def _load_phones(self, path: Path) -> tuple[PlacedRows, dict[str, str]]:
-        if self._phones is None or self._phones[0] != path:
-            options = self._options
-            rows = _phone_rows(path, options.encoding)
-            tables = KaldiTables.load(self._folder, options)
-            if not tables.segments and existing(path.parent, "segments"):
-                tables = KaldiTables.load(path.parent, options)
-            placed = PlacedRows(rows, tables, options, options.phone_symbols, "phones.txt")
-            if rows.has_integer_ids and not placed.symbols:
-                raise InputError("the phones are integer ids; pass phones.txt with --phone-symbols", rows.name)
-            self._phones = path, placed, _aliases(placed.recordings)
-        return self._phones[1:]
+    def _load_phones(self, path: Path) -> tuple[CtmFile, Aliases]:
+        folder = path.parent if existing(path.parent, "segments") else self.folder
+        versions = tuple(map(version_of, KaldiTables.paths(folder, self.options)))
+        return _phone_file(path, self.options, folder, versions)
 
-    def _match(self, transcript: Transcript, aliases: dict[str, str], path: Path) -> tuple[str | None, Transcript]:
+    def _match(self, transcript: Transcript, aliases: Aliases, path: Path) -> tuple[str | None, Transcript]:
         """The side file's name for the recording. The transcript comes back with a warning if there is a doubt."""
         if not transcript.timed:
             return None, _warned(transcript, f"{path} was not used, because the words have no times")
         if name := aliases.get(transcript.recording) or aliases.get(_plain(transcript.recording)):
             return name, transcript
         # A file that names no recording has only its own stem, which the other tool never saw.
-        if transcript.recording == self._stem and len(aliases) <= 2 and len(names := set(aliases.values())) == 1:
+        if transcript.recording == self.stem and len(aliases) <= 2 and len(names := set(aliases.values())) == 1:
             name = names.pop()
             return name, _warned(
                 transcript, f"{path} calls its only recording {quoted(name)}; it was used all the same"
@@ -116,7 +114,7 @@ class SideFiles:
         name, transcript = self._match(transcript, aliases, path or given)
         if rows is None or name is None:
             return transcript
-        drafts = rows.drafts(name)
+        drafts = rows.recording(name).drafts()
         ours, theirs = {word.channel for word in transcript.words}, {draft.channel for draft in drafts}
         channels = {c: next(iter(ours)) if len(ours) == len(theirs) == 1 else _same_channel(c, ours) for c in theirs}
         phones = [
@@ -130,12 +128,12 @@ class SideFiles:
 
     def _add_speakers(self, transcript: Transcript, given: Path) -> Transcript:
         path = _file_for(transcript, given, (".rttm",))
-        index, aliases = _speaker_rows(path, self._options.encoding) if path else (RowIndex(), {})
+        index, aliases = _speaker_rows(path, self.options.encoding) if path else (RowIndex(), {})
         name, transcript = self._match(transcript, aliases, path or given)
         if name is None:
             return transcript
         try:
-            turns = rttm.parse_rows(index.rows(name)).turns
+            turns = [row.span for row in rttm.parse_rows(index.rows(name)) if row.kind == "SPEAKER"]
         except InputError as error:
             raise locate(error, source=str(path)) from None
         theirs = {turn.channel for turn in turns}

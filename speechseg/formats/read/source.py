@@ -66,6 +66,15 @@ class Source:
         """The first lines that are not blank, stripped."""
         return list(islice(filter(None, map(str.strip, self.head.lstrip()[:HEAD_CHARACTERS].split("\n"))), HEAD_ROWS))
 
+    def first_line(self) -> str:
+        """The first line that is not blank, however long. It becomes part of `head`."""
+        parts, size = [self.head.lstrip()], len(self.head)
+        while "\n" not in parts[-1] and (chunk := next(self._chunks, "")):
+            size = _checked(size + len(chunk))
+            parts.append(chunk)
+        self.head += "".join(parts[1:])
+        return "".join(parts).partition("\n")[0]
+
     def text(self) -> str:
         parts, size = [self.head], len(self.head)
         for chunk in self._chunks:

@@ -4,41 +4,60 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from speechseg.errors import UsageError
-from speechseg.formats.read import choi, ctm, kaldi, rttm, text
-from speechseg.formats.read.assemble import Result
+from speechseg.formats.read import choi, conllu, ctm, json_file, kaldi, rttm, srt, stm, text, textgrid, vtt, word_table
+from speechseg.formats.read.assemble import Result, Unparsed
 from speechseg.formats.read.options import ReadOptions
 from speechseg.formats.read.source import Source
+
+
+def always(source: Source) -> bool:
+    return True
+
+
+def never(source: Source) -> bool:
+    return False
 
 
 @dataclass(frozen=True)
 class Format:
     matches: Callable[[Source], bool]
-    read: Callable[[Source, ReadOptions], Iterator[Result]]
+    read: Callable[[Source, ReadOptions], Iterator[Result | Unparsed]]
     suffixes: tuple[str, ...] = ()
+    names_recordings: Callable[[Source], bool] = never
+    """Whether the file may hold any number of recordings, which the reader yields one at a time."""
 
 
 # In the order in which they are tried.
 READERS = {
-    "kaldi": Format(kaldi.matches, kaldi.read),
-    "rttm": Format(rttm.matches, rttm.read, (".rttm",)),
-    "ctm": Format(ctm.matches, ctm.read, (".ctm",)),
+    "kaldi": Format(kaldi.matches, kaldi.read, (), always),
+    "json": Format(json_file.matches, json_file.read, (".json", ".jsonl"), json_file.names_recordings),
+    "textgrid": Format(textgrid.matches, textgrid.read, (".textgrid",)),
+    "vtt": Format(vtt.matches, vtt.read, (".vtt",)),
+    "srt": Format(srt.matches, srt.read, (".srt",)),
+    "conllu": Format(conllu.matches, conllu.read, (".conllu",)),
+    "table": Format(word_table.matches, word_table.read, (".nlp",)),
+    "rttm": Format(rttm.matches, rttm.read, (".rttm",), always),
+    "ctm": Format(ctm.matches, ctm.read, (".ctm",), always),
+    "stm": Format(stm.matches, stm.read, (".stm",), always),
     "choi": Format(choi.matches, choi.read),
-    "text": Format(lambda source: False, text.read),
+    "text": Format(never, text.read),
 }
+# Other names that people know these formats by.
+_ALIASES = {"jsonl": "json", "lhotse": "json", "whisper": "json", "nlp": "table", "csv": "table", "tsv": "table"}
 
 
-def named(name: str) -> Format:
-    if name.lower() not in READERS:
+def checked_name(name: str) -> str:
+    if (known := _ALIASES.get(name.lower(), name.lower())) not in READERS:
         raise UsageError(f'unknown input format "{name}"; choose from {", ".join(sorted(READERS))}')
-    return READERS[name.lower()]
+    return known
 
 
 def detect(source: Source) -> str:
     """The format that the content matches.
 
-    The extension only settles doubts: it chooses between formats that both match, and a file that is named as a format
-    but matches none gets that format's error message, where reading it as prose would hide the damage.
+    A file that is named as a format but matches none gets that format's error message, since reading it as prose
+    would hide the damage.
     """
-    by_name = [name for name, format in READERS.items() if source.suffix in format.suffixes]
-    found = next((name for name in [*by_name, *READERS] if READERS[name].matches(source)), None)
-    return found or (by_name[0] if by_name and source.head_lines else "text")
+    found = next((name for name, format in READERS.items() if format.matches(source)), None)
+    named = (name for name, format in READERS.items() if source.suffix in format.suffixes)
+    return found or next(named, "text")

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from speechseg.formats.read.draft import Draft
 
@@ -60,6 +61,13 @@ def is_non_speech(text: str, written: bool = False) -> bool:
         return False
     bracketed = _BRACKETED.fullmatch(text)
     return not _PLACEHOLDER.fullmatch(bracketed[1]) if bracketed else bool(_RECOGNISER_MARK.fullmatch(text))
+
+
+@lru_cache(maxsize=1024)
+def phone_label(text: str) -> str | None:
+    """The phone without Kaldi's mark for its position in the word; None for silence."""
+    label = re.sub(r"(?<=.)_[BIES]$", "", text)
+    return None if label.lower() in SILENCE_LABELS else label
 
 
 def is_unspaced(character: str) -> bool:

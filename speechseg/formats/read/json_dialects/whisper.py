@@ -1,0 +1,102 @@
+"""Whisper and its relatives: `segments[]`, each with `words[]` or with only its text."""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+from speechseg.formats.read.assemble import Result, assemble, flatten, sort_rows
+from speechseg.formats.read.draft import Draft, Utterance
+from speechseg.formats.read.fields import checked_word, language_code
+from speechseg.formats.read.json_dialects.entries import SPEAKER_KEYS, START_KEYS, entry, only, span, stripped
+from speechseg.formats.read.json_node import Node
+from speechseg.formats.read.words import is_unspaced, need_no_space, text_drafts
+
+_LISTS = ("segments", "chunks", "utterances")
+
+
+def matches(node: Node) -> bool:
+    """A whole result, or one segment of a sequence."""
+    if node.get(*_LISTS).is_list or node.get("words", "word_segments").is_list:
+        return True
+    text = node.get("text").value
+    if not isinstance(text, str) or node.has("word"):
+        return False
+    return (
+        len(text.split()) > 1
+        or node.has("seek", "tokens")
+        or (len(node.value) == 1 if type(node.value) is dict else False)
+    )
+
+
+def read(nodes: list[Node], name: str) -> Iterator[Result]:
+    language = language_code(nodes[0].get("language", "language_code").text())
+    segments = nodes
+    if nodes[0].has(*_LISTS):
+        result = only(nodes)
+        segments = result.get(*_LISTS).objects()
+        # OpenAI's service lists the words apart from the segments.
+        if not segments or (result.get("words", "word_segments").value and not any(s.has("words") for s in segments)):
+            segments = [result]
+    entries = [_entries(segment) for segment in segments]
+    leading_spaces = marks_starts_with_spaces([word for words in entries for word in words])
+    utterances = []
+    for segment, words in zip(segments, entries, strict=True):
+        if not (words or segment.has("text", "transcript", "words", *_LISTS)):
+            raise segment.error('the segment has neither "text" nor "words"')
+        text = segment.get("text", "transcript").text()
+        words = join_pieces(words, text, leading_spaces)
+        if len(segments) == 1 and not segment.has(*START_KEYS):
+            words = sort_rows(words)
+        labels = segment.get(*SPEAKER_KEYS).label(), segment.get("channel").label()
+        utterances.append(Utterance(words or text_drafts(text, *labels), *span(segment)))
+    style = "tokens" if any(entries) else "captions"
+    yield assemble(name, flatten(utterances), style, language=language)
+
+
+def _entries(segment: Node) -> list[Draft]:
+    words = [
+        entry(word, channel=segment.get("channel").label()) for word in segment.get("words", "word_segments").objects()
+    ]
+    # Where only some words have a label, the diariser placed the others nowhere, and that is kept.
+    if not any(word.speaker for word in words):
+        for word in words:
+            word.speaker = segment.get(*SPEAKER_KEYS).label()
+    return words
+
+
+def marks_starts_with_spaces(entries: Sequence[Draft]) -> bool:
+    """Whether a word's first entry starts with a space, so that an entry without one continues a word."""
+    spaced = [word.text[0] == " " for word in entries if word.text.strip() and not is_unspaced(word.text.strip()[0])]
+    return 3 * sum(spaced) > len(spaced)
+
+
+def join_pieces(entries: list[Draft], text: str, leading_spaces: bool) -> list[Draft]:
+    """Whole words from entries, some of which may be parts of words, as "l" and "'any" are."""
+    pieces = [word.text for word in entries]
+    befores = ["", *pieces[:-1]] if pieces else []
+    starts = [
+        not leading_spaces or (piece + " ")[0].isspace() or (before or " ")[-1].isspace()
+        for before, piece in zip(befores, pieces, strict=True)
+    ]
+    bare = ["".join(piece.split()) for piece in pieces]
+    if not leading_spaces and any(map(is_unspaced, text)) and "".join(bare) == "".join(text.split()):
+        # In Chinese or Japanese few entries have spaces, so only the text shows where a Latin word is cut in two.
+        spaces = set(accumulate(map(len, text.split()), initial=0))
+        starts = [offset in spaces for offset in accumulate(map(len, bare), initial=0)][:-1]
+    words: list[Draft] = []
+    for word, is_start in zip(entries, starts, strict=True):
+        if not stripped([word]):
+            continue
+        last = words[-1] if words else None
+        if last is None or is_start:
+            words.append(word)
+        elif not any(map(str.isalnum, word.text)):
+            # A mark's times are those of the pause after the word.
+            last.text = checked_word(last.text + word.text)
+        elif is_unspaced(word.text[0]) or is_unspaced(last.text[-1]) or need_no_space(last.text, word.text):
+            last.space_after = False
+            words.append(word)
+        else:
+            last.text, last.end = checked_word(last.text + word.text), last.end if word.end is None else word.end
+            if last.confidence is not None and word.confidence is not None:
+                last.confidence = min(last.confidence, word.confidence)
+    return words

@@ -1,0 +1,36 @@
+"""A bare list of words: objects, `[text, start, end, speaker]` rows, or strings."""
+
+from collections.abc import Iterator
+
+from speechseg.formats.read.assemble import Result, assemble, sort_rows
+from speechseg.formats.read.draft import Draft
+from speechseg.formats.read.json_dialects import whisper
+from speechseg.formats.read.json_dialects.entries import START_KEYS, entry
+from speechseg.formats.read.json_node import Node
+from speechseg.formats.read.words import text_drafts
+
+
+def matches(node: Node) -> bool:
+    if node.is_object:
+        return node.has("word", "token") or (node.has("text") and node.has(*START_KEYS, "timestamp"))
+    return isinstance(node.value, str) or (node.is_list and any(isinstance(node.at(i).value, str) for i in (0, 2)))
+
+
+def read(nodes: list[Node], name: str) -> Iterator[Result]:
+    # A list of segments may begin with one that has a single word.
+    if sum(map(whisper.matches, nodes[:100])) > len(nodes[:100]) / 3:
+        yield from whisper.read(nodes, name)
+        return
+    entries = [word for node in nodes for word in _entries(node)]
+    yield assemble(name, sort_rows(whisper.join_pieces(entries, "", whisper.marks_starts_with_spaces(entries))))
+
+
+def _entries(node: Node) -> list[Draft]:
+    if node.is_object:
+        return [entry(node)]
+    if not node.is_list:
+        return text_drafts(node.text())
+    if len(node.value) not in (1, 3, 4):
+        raise node.error(f"expected (text, start, end) or (text, start, end, speaker), found {len(node.value)} values")
+    text, start, end = (0, 1, 2) if isinstance(node.at(0).value, str) else (2, 0, 1)
+    return [Draft(node.at(text).word(), node.at(start).time(), node.at(end).time(), node.at(3).label())]

@@ -1,0 +1,53 @@
+"""Transcripts from objects in memory: a recogniser's result, its segments, a list of words, or text."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from itertools import islice
+
+from speechseg.errors import InputError, UsageError
+from speechseg.formats import limits
+from speechseg.formats.read.assemble import assemble, sort_rows
+from speechseg.formats.read.fields import check_word_count, language_code, locate, quoted
+from speechseg.formats.read.json_dialects.entries import stripped
+from speechseg.formats.read.json_dialects.saved_result import saved_word
+from speechseg.formats.read.json_file import read_nodes
+from speechseg.formats.read.json_node import Node
+from speechseg.formats.read.text import from_text
+from speechseg.transcript import Transcript, Word
+
+
+def from_object(given: object, recording: str = "recording") -> Transcript:
+    """One recording, from anything that a JSON file could hold, or from objects with those keys as attributes.
+
+    >>> from_object([("ready", 0.1, 0.5), ("?", None, None)]).words[0].text
+    'ready?'
+    """
+    if isinstance(given, Transcript):
+        return given
+    try:
+        return _read(given, recording)
+    except InputError as error:
+        raise locate(error, source=recording) from None
+
+
+def _read(given: object, recording: str) -> Transcript:
+    if isinstance(given, str):
+        return from_text(Node(given).text().replace("\r\n", "\n").replace("\r", "\n"), recording)
+    if isinstance(given, tuple) and len(given) == 2 and (language := Node(given[1]).get("language")).value:
+        # What faster-whisper returns: a generator of segments, and facts about the audio.
+        return replace(_read(given[0], recording), language=language_code(language.text()))
+    if hasattr(given, "columns") and hasattr(given, "to_dict"):
+        given = given.to_dict("records")
+    if isinstance(given, bytes) or not (isinstance(given, Iterable) or Node(given).has("segments", "words", "results")):
+        raise UsageError(f"expected a recogniser's result, a list of words or text, not {type(given).__name__}")
+    if isinstance(given, Iterable) and not isinstance(given, Mapping) and not Node(given).has("segments", "words"):
+        given = list(islice(given, limits.MAX_WORDS + 1))
+        check_word_count(len(given))
+        if given and all(isinstance(item, Word) for item in given):
+            return assemble(recording, sort_rows(stripped([saved_word(item) for item in Node(given).items()])))
+    first, *others = read_nodes([Node(given)], recording)
+    if isinstance(first, InputError):
+        raise first
+    if others:
+        raise InputError(f"holds more recordings than {quoted(first.recording)}; pass them one at a time")
+    return first
