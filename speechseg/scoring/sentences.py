@@ -17,7 +17,7 @@ from speechseg.transcript import Word
 
 SENTENCE_TYPES = {"statement": 1, "question": 2}
 THRESHOLDS = tuple(step / 50 for step in range(1, 50))
-STRETCH_WORDS = 200
+STRETCH_WORDS = 50
 _COMMA = re.compile(r"[,，、،][^\w]*$")
 
 

@@ -63,7 +63,7 @@ def test_stretches_add_up_to_the_whole():
     words = [f"w{n}" for n in range(900)]
     sides = (" ".join(word + "." * (chance.random() < 0.2) for word in words if chance.random() < 0.9) for _ in "ab")
     score = score_channel(*map(channel, sides))
-    assert len(score.stretches) == 4
+    assert len(score.stretches) == round(score.words / 50)
     assert outcome(sum(score.stretches, Counts())) == outcome(score.ends)
 
 

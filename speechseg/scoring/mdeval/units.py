@@ -40,7 +40,7 @@ def score_units(
     "unannotated". As in md-eval, a channel with no reference SU in its regions is not scored.
     """
     words = Words(reference)
-    evaluated = _evaluated_regions(reference, regions)
+    evaluated = _evaluated_regions(reference, words.words, regions)
 
     def place(event: Event, start: float, end: float) -> _Unit:
         return _Unit(event, *covered_words(words.middles, start, end), start + (end - start) / 2)
@@ -71,16 +71,19 @@ def score_units(
     )
 
 
-def _evaluated_regions(reference: Sequence[Event], regions: Sequence[Region] | None) -> list[Region]:
+def _evaluated_regions(
+    reference: Sequence[Event], words: Sequence[Event], regions: Sequence[Region] | None
+) -> list[Region]:
     speech = of_kind(reference, *_SPEECH)
     if regions is None:
         regions = [(min(event.start for event in speech), max(event.end for event in speech))] if speech else []
-    last_speech = max((event.end for event in speech if event.kind in ("LEXEME", "SPEAKER")), default=0.0)
+    spoken = [*words, *of_kind(reference, "SPEAKER")]
+    last_speech = max(((event.end, event.middle) for event in spoken), default=(0.0, 0.0))
     kept = sorted(regions)
     for zone in of_kind(reference, "NOSCORE", "NO_RT_METADATA"):
         if zone.duration > 0:
             # md-eval closes a zone at the speech that follows it, so a final one never closes.
-            resumes = zone.end if last_speech > zone.end else math.inf
+            resumes = zone.end if last_speech > (zone.end, zone.middle) else math.inf
             pieces = (((start, min(end, zone.start)), (max(start, resumes), end)) for start, end in kept)
             kept = [(start, end) for pair in pieces for start, end in pair if start < end]
     return kept

@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+set -euo pipefail
+cd "$(dirname "$0")"
+. ./cmd.sh
+. ../steps/standard.sh
+
+help_message="Usage: run.sh --corpus DIR [--audio DIR] [options]
+
+Sentences and topics in the AMI Meeting Corpus, from https://groups.inf.ed.ac.uk/ami/download/
+  --corpus DIR  the manual annotations: it holds words/, topics/ and corpusResources/
+  --audio DIR   has MEETING.Headset-N.wav or MEETING.Mix-Headset.wav at any depth. Default: the corpus, if it has all
+  --sets FILE   the recordings of each set. Default: conf/sets.txt
+$standard_help"
+corpus="" audio="" sets=$PWD/conf/sets.txt
+. conf/run.conf
+. ../utils/parse_options.sh
+take_corpus "$@"
+make_absolute audio sets
+. ./path.sh
+
+run_stage 0 prepare "$corpus" "$audio" "$sets" "$(fingerprint "$sets")"
+run_standard_stages

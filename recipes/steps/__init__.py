@@ -1,0 +1,1 @@
+"""What the recipes share. `path.sh` makes this package importable."""
