@@ -113,7 +113,7 @@ def _headings(segmentation: Segmentation, comparison: Comparison) -> dict[int, s
             f"<small>{_text(' · '.join(filter(None, details)))}</small></h2>"
         )
     for index, title in comparison.true_topics.items():
-        label = '<mark class="miss">Missed topic</mark>' if index in comparison.missed_topics else "Reference topic"
+        label = '<mark class="miss">Missed topic:</mark>' if index in comparison.missed_topics else "Reference:"
         headings[index] = f'{headings.get(index, "")}<p class="true-topic">{label} <bdi>{_text(title)}</bdi></p>'
     return headings
 

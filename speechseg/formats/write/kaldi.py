@@ -30,6 +30,7 @@ def render_rows(segmentation: Segmentation, options: WriteOptions) -> str:
     rows: dict[str, list[tuple[str, str]]] = defaultdict(list)
     recordings = _add_recordings(rows, name, _audio_entries(segmentation, sentences))
     speakers = distinct({s.speaker: _speaker_id(name, s) for s in sentences})
+    places, words = [], []
     for number, sentence in enumerate(sentences):
         speaker = speakers[sentence.speaker]
         own = speaker.startswith(f"{_sortable(name)}_") or sentence.speaker is None
@@ -40,9 +41,13 @@ def render_rows(segmentation: Segmentation, options: WriteOptions) -> str:
         rows["utt2spk"].append((utterance, speaker))
         span = f"{seconds(start)} {seconds(max(end, start + 1))}"
         rows["segments"].append((utterance, f"{recordings[sentence.channel]} {span}"))
-        bare = [Word(word.text, confidence=word.confidence, estimated=word.estimated) for word in sentence.words]
-        for (first, last), text in zip(map(span_of, sentence.words), word_columns(bare, texts), strict=True):
-            rows["words.ctm"].append((utterance, f"1 {seconds(max(first - start, 0))} {seconds(last - first)} {text}"))
+        for word, text in zip(sentence.words, texts, strict=True):
+            first, last = span_of(word)
+            places.append((utterance, f"1 {seconds(max(first - start, 0))} {seconds(last - first)}"))
+            # Without speakers, which utt2spk holds.
+            words.append(Word(text, confidence=word.confidence, estimated=word.estimated))
+    columns = word_columns(words, [word.text for word in words])
+    rows["words.ctm"] = [(key, f"{place} {rest}") for (key, place), rest in zip(places, columns, strict=True)]
     return json.dumps(rows)
 
 

@@ -122,7 +122,7 @@ class Output:
         if self._first is not None:
             if self.writer.holds == "one":
                 raise UsageError(
-                    f'one file of {self.writer.description} cannot hold both "{self._first}" and "{recording}"; '
+                    f'one {self.format} file cannot hold both "{self._first}" and "{recording}"; '
                     f"write a file for each with --format {self.format} -o FOLDER/"
                 )
             part = self.writer.separator + part
