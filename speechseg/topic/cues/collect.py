@@ -1,0 +1,46 @@
+"""All the cues that a document has, by group."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from speechseg.topic.arrays import Floats
+from speechseg.topic.cues.layout import layout_cues
+from speechseg.topic.cues.lexical import cohesion_cues, shape_cues
+from speechseg.topic.cues.speakers import speaker_cues, speaker_numbers
+from speechseg.topic.cues.timing import Activity, overlap_cues, pause_cues, rate_cues
+from speechseg.topic.cues.voice import voice_cues
+from speechseg.topic.discourse import Discourse
+
+# The prior has a set of weights for each, because a cue is worth more when those that overlap with it are missing.
+CONDITIONS = ("text", "speakers", "times", "times+speakers")
+
+
+@dataclass(frozen=True, eq=False)
+class Cues:
+    groups: dict[str, dict[str, Floats]]
+
+    @property
+    def condition(self) -> str:
+        timed = "pause" in self.groups or "rate" in self.groups
+        return CONDITIONS[2 * timed + ("speakers" in self.groups)]
+
+    def without(self, groups: Collection[str]) -> "Cues":
+        return Cues({name: cues for name, cues in self.groups.items() if name not in groups})
+
+    def flat(self) -> dict[str, Floats]:
+        return {name: values for cues in self.groups.values() for name, values in cues.items()}
+
+
+def collect_cues(discourse: Discourse) -> Cues:
+    groups = {"words": shape_cues(discourse), "cohesion": cohesion_cues(discourse), "layout": layout_cues(discourse)}
+    speaker = speaker_numbers(discourse)
+    if speaker.any():
+        groups["speakers"] = speaker_cues(discourse, speaker)
+    if discourse.timed:
+        activity = Activity(discourse)
+        groups |= {"pause": pause_cues(activity), "rate": rate_cues(activity)}
+        if len({sentence.channel for sentence in discourse.sentences}) > 1:
+            groups["overlap"] = overlap_cues(discourse, activity)
+        if discourse.document.tracks:
+            groups |= voice_cues(discourse, discourse.document.tracks, speaker)
+    return Cues(groups)

@@ -1,0 +1,41 @@
+"""Paragraph breaks and headings in written text."""
+
+import numpy as np
+
+from speechseg.topic.arrays import Flags, Floats
+from speechseg.topic.discourse import Discourse
+
+
+def closes(discourse: Discourse, *units: str) -> Flags:
+    """Whether each sentence ends one of these units of the layout."""
+    return np.array([bool(s.words) and s.words[-1].closes in units for s in discourse.sentences])
+
+
+def heading_levels(discourse: Discourse) -> Floats:
+    """For each sentence of a heading, its number of #s (1 if it has none); 0 for other sentences."""
+    levels = np.zeros(len(discourse))
+    ends_block = closes(discourse, "line", "paragraph", "heading")
+    for last in np.flatnonzero(closes(discourse, "heading")).tolist():
+        first = last
+        while first and not ends_block[first - 1] and discourse.sentences[first - 1].words:
+            first -= 1
+        text = discourse.sentences[first].words[0].text
+        levels[first : last + 1] = max(len(text) - len(text.lstrip("#")), 1)
+    return levels
+
+
+def layout_cues(discourse: Discourse) -> dict[str, Floats]:
+    """A section starts at its first heading, and not between that and the text under it.
+
+    The highest level of heading that divides the document counts fully, and each level below it a third as much.
+    """
+    levels = heading_levels(discourse)
+    after_heading = np.append(False, levels > 0)
+    opens = np.append(levels, 0) * ~after_heading
+    opens[0] = 0
+    top = opens[opens > 0].min(initial=np.inf)
+    return {
+        "paragraph": np.append(0.0, closes(discourse, "paragraph")),
+        "heading": np.where(opens > 0, 3.0 ** np.minimum(top - opens, 0), 0),
+        "after_heading": after_heading.astype(float),
+    }

@@ -1,0 +1,66 @@
+"""Cues in the words: the shape of the sentences at the gap, local cohesion, and where to look for cue words."""
+
+import numpy as np
+
+from speechseg.topic.arrays import Floats, Indices, ratio, standardised
+from speechseg.topic.cohesion import chain_ends, links_across, similarity
+from speechseg.topic.cues.windows import before_and_after, contrasts
+from speechseg.topic.discourse import Discourse
+
+# Where a cue word may stand, counted in words from the gap. Windows ignore sentence ends, which may be wrong.
+WORD_WINDOWS = {
+    "first": (0, 1),
+    "opening": (0, 4),
+    "after": (0, 15),
+    "long_after": (0, 50),
+    "closing": (-3, 0),
+    "before": (-12, 0),
+    "long_before": (-40, 0),
+}
+
+
+def word_window(discourse: Discourse, name: str) -> tuple[Indices, Indices, float]:
+    """By position, the window's first piece and the one past its last; and what one word in it counts for."""
+    first, stop = WORD_WINDOWS[name]
+    at, size = discourse.piece_offsets, len(discourse.pieces.form)
+    return np.clip(at + first, 0, size), np.clip(at + stop, 0, size), (stop - first) ** -0.25
+
+
+def shape_cues(discourse: Discourse) -> dict[str, Floats]:
+    """Topics open with a full sentence, often after a few short ones, and seldom right after a question."""
+    lengths = standardised(np.log1p(np.diff(discourse.place)), 0.3)
+    questions = np.array([sentence.type == "question" for sentence in discourse.sentences], float)
+    cues = {
+        "length_next": np.append(lengths, 0),
+        "length_second": np.append(lengths, [0, 0])[1:],
+        "length_previous": np.append(0, lengths),
+        "question_previous": np.append(0, questions),
+        "question_next": np.append(questions, 0),
+    }
+    for window in (10, 40):
+        cues |= contrasts("content", 4.0 * (discourse.pieces.term >= 0), discourse.piece_offsets, window)
+    return cues
+
+
+def cohesion_cues(discourse: Discourse) -> dict[str, Floats]:
+    """The tf-idf cosine across the gap, and the lexical chains that span it, start after it or stop before it."""
+    at = discourse.term_offsets
+    cues = {}
+    for window in (8, 30, 100):
+        # A window cut short by the document's edge has a low cosine whatever the topic.
+        trust = np.minimum(np.minimum(at, at[-1] - at) / window, 1)
+        cues[f"cosine_{window}"] = trust * _against_whole_windows(np.sqrt(similarity(discourse, window)), trust)
+        cues[f"chains_{window}"] = trust * _against_whole_windows(np.sqrt(links_across(discourse, window)), trust)
+    starts, stops = chain_ends(discourse, 100)
+    for window in (4, 15):
+        trust = np.minimum(np.minimum(at, at[-1] - at) / 30, 1)
+        for name, totals in (("starts", starts), ("stops", stops)):
+            for side, sums in zip(("before", "after"), before_and_after(totals, at, window), strict=True):
+                cues[f"chain_{name}_{side}_{window}"] = trust * standardised(sums.astype(float), 0.3)
+    return cues
+
+
+def _against_whole_windows(values: Floats, trust: Floats) -> Floats:
+    mean = ratio(trust @ values, trust.sum())
+    spread = np.sqrt(ratio(trust @ (values - mean) ** 2, trust.sum()))
+    return np.clip((values - mean) / max(float(spread), 0.05), -4, 4)

@@ -1,0 +1,66 @@
+"""BayesSeg with a cue-phrase model shared by all documents (Eisenstein and Barzilay 2008, §4)."""
+
+import random
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from speechseg.topic.cues.unsupervised import CUE_PHRASES, count_phrases
+from speechseg.topic.methods.bayes import dcm_objective, viterbi_em
+from speechseg.topic.options import TopicOptions
+from speechseg.topic.prior import Prior
+from speechseg.topic.request import Request
+from speechseg.topic.sampler import Sampler
+from speechseg.topic.solve import Solution, Solver
+
+# The paper's schedule, made longer in proportion where there are many boundaries to move.
+STEPS, STEPS_PER_BOUNDARY, EPOCHS, ANNEALED_SHARE = 100_000, 500, 100, 0.25
+REPORTED_CUES = 10
+
+
+def segment(requests: Sequence[Request], options: TopicOptions, prior: Prior) -> list[Solution]:
+    solutions, theta0 = viterbi_em(requests, options.theta0)
+    if not any(solution.boundaries for solution in solutions):
+        return solutions
+    phrases = CUE_PHRASES if options.cue_list is None else options.cue_list
+    biased = options.method == "bayes-cue-prop"
+    sampler = Sampler(
+        requests,
+        [solution.boundaries for solution in solutions],
+        [count_phrases(request.discourse, phrases if biased else ()) for request in requests],
+        options.cue_length,
+        theta0,
+        random.Random(options.seed),
+    )
+    anneal(sampler, fit_theta0=options.theta0 is None)
+    cue_words = tuple(chi_squared(sampler)[:REPORTED_CUES])
+    return [
+        replace(
+            Solver(request, dcm_objective(request.discourse, sampler.theta0)).solution(chain.edges[1:-1]),
+            cue_words=cue_words,
+        )
+        for request, chain in zip(requests, sampler.chains, strict=True)
+    ]
+
+
+def anneal(sampler: Sampler, fit_theta0: bool) -> None:
+    """Monte Carlo EM: refit the priors after each epoch, and cool the last quarter of the steps to zero (§4.3, §5)."""
+    steps = max(STEPS, STEPS_PER_BOUNDARY * len(sampler.movable))
+    for epoch in np.array_split(np.arange(steps - 1, -1, -1), EPOCHS):
+        sampler.fit_priors(fit_theta0)
+        for temperature in np.minimum(epoch / (ANNEALED_SHARE * steps), 1).tolist():
+            sampler.step(temperature)
+
+
+def chi_squared(sampler: Sampler) -> list[tuple[str, float]]:
+    """(observed - expected)² / expected for the words that open more topics than their share of all words would (§6)."""
+    openings = Counter(word for chain in sampler.chains for edge in chain.edges[1:-1] for word in chain.openings[edge])
+    total, values = openings.total(), []
+    for word, observed in openings.items():
+        expected = total * sampler.word_shares[word]
+        # One occurrence of a rare word has a huge value and means nothing.
+        if observed > max(expected, 1):
+            values.append((sampler.vocabulary[word], (observed - expected) ** 2 / expected))
+    return sorted(values, key=lambda item: (-item[1], item[0]))

@@ -1,0 +1,23 @@
+"""A supervised local classifier (Hakkani-Tür et al., §1.2.2): each gap is judged alone, with no segment score.
+
+It is the logistic model of the boundary prior, on tf-idf cosine, lexical chains, cue words and the speech cues.
+"""
+
+from collections.abc import Sequence
+
+from speechseg.topic.cues.collect import collect_cues
+from speechseg.topic.options import TopicOptions
+from speechseg.topic.prior import Prior
+from speechseg.topic.request import Request
+from speechseg.topic.solve import Solution, peak_objective, peak_spacing, solve
+
+THRESHOLD = -2.5
+
+
+def segment(requests: Sequence[Request], options: TopicOptions, prior: Prior) -> list[Solution]:
+    solutions = []
+    for request in requests:
+        discourse = request.discourse
+        odds = prior.log_odds(discourse, collect_cues(discourse), options.without)
+        solutions.append(solve(request, peak_objective(discourse, odds, THRESHOLD, peak_spacing(request))))
+    return solutions

@@ -1,0 +1,133 @@
+"""The boundary prior: a logistic model of whether a topic starts at each gap."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+
+from speechseg.errors import InputError
+from speechseg.topic.arrays import Floats, Indices
+from speechseg.topic.cues.collect import CONDITIONS, Cues
+from speechseg.topic.cues.lexical import WORD_WINDOWS, word_window
+from speechseg.topic.discourse import Discourse
+
+VERSION = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Weights:
+    """One condition's model."""
+
+    bias: float
+    cues: Mapping[str, float]
+    words: Floats
+    """Shape (word windows, vocabulary)."""
+
+
+@dataclass(frozen=True, eq=False)
+class Prior:
+    theta0: float
+    weight: float
+    """What one unit of log-odds is worth against the lexical score, in a document of the reference size."""
+    penalty: float
+    """Added to the cost of a boundary when the count is chosen."""
+    language: str
+    vocabulary: tuple[str, ...]
+    conditions: Mapping[str, Weights]
+    edges: Floats
+    """For `hmm`: each word's log-likelihood ratio in a topic's first sentence (row 0) and in its last (row 1)."""
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {word: number for number, word in enumerate(self.vocabulary)}
+
+    def word_numbers(self, discourse: Discourse) -> Indices:
+        """Each piece's place in the vocabulary; -1 if it has none, or the language is another."""
+        numbers = self._numbers if discourse.language == self.language else {}
+        return np.array([numbers.get(form, -1) for form in discourse.pieces.forms], np.intp)[discourse.pieces.form]
+
+    def log_odds(self, discourse: Discourse, cues: Cues, without: Collection[str] = ()) -> Floats:
+        """By position. The cues that a document lacks add nothing."""
+        cues = cues.without(without)
+        weights = self.conditions[cues.condition]
+        odds = np.full(len(discourse) + 1, weights.bias)
+        for name, values in cues.flat().items():
+            odds += weights.cues.get(name, 0.0) * values
+        if "words" in cues.groups:
+            numbers = self.word_numbers(discourse)
+            for window, row in zip(WORD_WINDOWS, weights.words, strict=True):
+                first, stop, worth = word_window(discourse, window)
+                totals = np.append(0, np.cumsum(np.append(row, 0)[numbers]))
+                odds += worth * (totals[stop] - totals[first])
+        return odds
+
+    def to_json(self) -> dict[str, Any]:
+        def rows(names: Collection[str], matrix: Floats) -> dict[str, list[float]]:
+            return dict(zip(names, (np.round(matrix, 3) + 0.0).tolist(), strict=True))
+
+        return {
+            "version": VERSION,
+            "theta0": self.theta0,
+            "weight": self.weight,
+            "penalty": self.penalty,
+            "language": self.language,
+            "vocabulary": list(self.vocabulary),
+            "conditions": {
+                condition: {
+                    "bias": round(weights.bias, 3),
+                    "cues": {name: round(value, 3) for name, value in sorted(weights.cues.items())},
+                    "words": rows(WORD_WINDOWS, weights.words),
+                }
+                for condition, weights in self.conditions.items()
+            },
+            "edges": rows(("start", "end"), self.edges),
+        }
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Prior:
+        try:
+            if stored["version"] != VERSION:
+                raise InputError(f"the topic prior has version {stored['version']!r}, and this release reads {VERSION}")
+            vocabulary = tuple(map(str, stored["vocabulary"]))
+
+            def matrix(names: Collection[str], rows: Mapping[str, list[float]]) -> Floats:
+                return _finite([rows[name] for name in names]).reshape(len(names), len(vocabulary))
+
+            conditions = {}
+            for condition in CONDITIONS:
+                weights = stored["conditions"][condition]
+                cues = dict(zip(weights["cues"], _finite(list(weights["cues"].values())).tolist(), strict=True))
+                bias = float(_finite(weights["bias"]))
+                conditions[condition] = Weights(bias, cues, matrix(WORD_WINDOWS, weights["words"]))
+            theta0, weight, penalty = _finite([stored["theta0"], stored["weight"], stored["penalty"]]).tolist()
+            if min(theta0, weight) <= 0:
+                raise ValueError("theta0 and weight must be above 0")
+            edges = matrix(("start", "end"), stored["edges"])
+            return cls(theta0, weight, penalty, str(stored["language"]), vocabulary, conditions, edges)
+        except KeyError as fault:
+            raise InputError(f"the topic prior lacks {fault}") from None
+        except (TypeError, ValueError, AttributeError, OverflowError) as fault:
+            raise InputError(f"the topic prior is damaged: {fault}") from None
+
+
+def _finite(values: Any) -> Floats:
+    array = np.array(values, float)
+    if not (np.abs(array) < 1e4).all():
+        raise ValueError("a weight is not a number, or is far too large")
+    return array
+
+
+def check_prior(prior: Mapping[str, Any]) -> None:
+    """Raise InputError unless `prior` is what `train_prior` returns."""
+    Prior.from_json(prior)
+
+
+@cache
+def bundled_prior() -> Prior:
+    return Prior.from_json(json.loads(files("speechseg.topic").joinpath("prior.json").read_text("utf8")))

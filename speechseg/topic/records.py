@@ -1,0 +1,38 @@
+"""What goes into topic segmentation and what comes out."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from speechseg.transcript import Sentence, Topic
+
+if TYPE_CHECKING:
+    from speechseg.prosody.track import Track
+
+
+@dataclass(frozen=True, eq=False)
+class TopicDocument:
+    """One recording's sentences, of all channels, sorted by start."""
+
+    recording: str
+    sentences: Sequence[Sentence] = field(repr=False)
+    count: int | None = None
+    """The number of topics to find; None lets the method choose."""
+    language: str | None = None
+    """An ISO 639-1 code; None is taken for English."""
+    tracks: Mapping[str | None, Track] | None = field(default=None, repr=False)
+    """Pitch and level by channel, where there is audio."""
+    topics: Sequence[Topic] = field(default=(), repr=False)
+    """For training only: the reference topics, placed by `start` in timed sentences, else by `first_sentence`."""
+
+
+@dataclass(frozen=True)
+class TopicResult:
+    topics: tuple[Topic, ...] = ()
+    cohesion: tuple[float, ...] = field(default=(), repr=False)
+    """Lexical similarity, 0 to 1, across the gap after each sentence but the last."""
+    warnings: tuple[str, ...] = ()
+    cue_words: tuple[tuple[str, float], ...] = field(default=(), repr=False)
+    """What the cue samplers learnt from the whole call: words with their chi-squared values, best first."""
