@@ -34,16 +34,20 @@ __all__ = [
     "write",
 ]
 
+# The names are imported on first use, so that the command starts without numpy. The rest are in `api`.
+_MODULES = {
+    **dict.fromkeys(("InputError", "MissingExtraError", "SpeechsegError", "UsageError"), "errors"),
+    **dict.fromkeys(("Segmentation", "Sentence", "Topic", "Transcript", "Word"), "transcript"),
+    "TopicOptions": "topic",
+}
+
 # Hidden from type checkers, which would otherwise accept any misspelt name.
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        """The names are imported on first use, so that the command starts without numpy."""
-        if name in __all__:
-            for module in ("errors", "transcript", "topic", "api"):
-                if found := vars(import_module(f"{__name__}.{module}")).get(name):
-                    return found
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_MODULES.get(name, 'api')}"), name)
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__"]

@@ -1,5 +1,6 @@
 """The Python API: read, segment, write. Nothing here prints; warnings are in `Segmentation.warnings`."""
 
+import math
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -144,6 +145,7 @@ def _bundled_model() -> Model:
 
 def _transcript(words: Words, line_sentences: bool) -> Transcript:
     if isinstance(words, Transcript):
+        _check_times(words)
         return words
     if isinstance(words, os.PathLike):
         return read(words, line_sentences=line_sentences)
@@ -154,6 +156,16 @@ def _transcript(words: Words, line_sentences: bool) -> Transcript:
     if isinstance(words, str) and _FILE_NAME.fullmatch(words):
         raise UsageError(f'a string is taken as text, not as a file name; pass speechseg.read("{words}")')
     return from_object(words)
+
+
+def _check_times(transcript: Transcript) -> None:
+    """The readers guarantee this, but a Transcript can also be built by hand."""
+    timed = transcript.timed
+    for number, word in enumerate(transcript.words, 1):
+        start, end = word.start, word.end
+        if not (start is not None and end is not None and start <= end < math.inf if timed else start is end is None):
+            cause = f"word {number} runs from {start} to {end}; pass the words as a list to have their times repaired"
+            raise InputError(cause, transcript.recording)
 
 
 def segment(

@@ -14,12 +14,17 @@ SAMPLE_WORDS = 200
 _SCRIPTS = {"CJK": "zh", "HANGUL": "ko", "THAI": "th", "GREEK": "el", "HEBREW": "he"}
 
 
-def language_code(name: str) -> str:
+def base_code(name: str) -> str:
     """
-    >>> language_code("pt_BR"), language_code("EN")
+    >>> base_code("pt_BR"), base_code("EN")
     ('pt', 'en')
     """
-    code = re.split("[-_]", name.strip().lower())[0]
+    return re.split("[-_]", name.strip().lower())[0]
+
+
+def language_code(name: str) -> str:
+    """The code for a language that the user names."""
+    code = base_code(name)
     if not re.fullmatch("[a-z]{2,3}", code):
         raise UsageError(f'the language is "{name}", but must be an ISO 639-1 code such as en or fr')
     return code

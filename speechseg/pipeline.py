@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from speechseg.errors import InputError, MissingExtraError
-from speechseg.language import UNDETERMINED, language_by_script
+from speechseg.language import UNDETERMINED, base_code, language_by_script
 from speechseg.prosody.extract import extract
 from speechseg.prosody.track import STEP, Track
 from speechseg.sentence import blocks
@@ -67,7 +68,7 @@ def finish(draft: Draft, model: Model | None, settings: Settings) -> Segmentatio
     """The draft with its topics, if any are wanted."""
     if settings.topics is None:
         return draft.result
-    [found] = segment_topics([draft.document], settings.topics, model and model.topic_prior)
+    [found] = segment_topics([draft.document], settings.topics, model.topic_prior if model else None)
     return draft.with_topics(found)
 
 
@@ -80,7 +81,7 @@ def find_sentences(
     jobs: int = 1,
 ) -> Draft:
     """Everything before the topics. No model is needed to keep the input's sentences."""
-    language = _language(transcript, model.language if model else "en", settings.language)
+    language = _language(transcript, base_code(model.language) if model else "en", settings.language)
     transcript = replace(transcript, language=language)
     transcript, tracks = _listen(transcript, audio, settings, jobs)
     general: list[str] = []
@@ -102,14 +103,28 @@ def find_sentences(
 
 
 def _language(transcript: Transcript, default: str, asked: str | None) -> str:
-    stated = asked or transcript.language
+    stated = asked or base_code(transcript.language or "")
     return stated or (default == "en" and language_by_script(transcript.words)) or default
 
 
+def about(recording: str, source: str | None, message: str) -> str:
+    """A message that names its file, and its recording where the file's name does not.
+
+    >>> about("call7", "in/call7.ctm", "no words"), about("call7", "all.ctm", "call7: no words")
+    ('in/call7.ctm: no words', 'all.ctm: call7: no words')
+    """
+    message = message.removeprefix(f"{recording}: ")
+    if source is None:
+        return f"{recording}: {message}"
+    if message.startswith(f"{source}:"):
+        return message
+    own_file = Path(source).name.startswith(f"{recording}.") or recording == Path(source).name
+    return f"{source}: {message}" if own_file else f"{source}: {recording}: {message}"
+
+
 def _about(subject: Transcript | Segmentation, warnings: Sequence[str]) -> tuple[str, ...]:
-    """Warnings that name their recording. One that names none holds for the whole run, and is said once."""
-    named = (subject.source or subject.recording, subject.recording + ":")
-    return tuple(text if text.startswith(named) else f"{subject.recording}: {text}" for text in warnings)
+    """A warning that does not pass through here holds for the whole run, and so is said only once."""
+    return tuple(about(subject.recording, subject.source, warning) for warning in warnings)
 
 
 def _listen(
@@ -170,7 +185,7 @@ def _decode(
     # Prose settles its own ends, so the model sees it only if marks are missing somewhere.
     unsettled = [table for table, own in zip(tables, marks, strict=True) if not own.written or own.bare.any()]
     predictions = dict(zip(unsettled, blocks.predict(model.method, unsettled, jobs), strict=True))
-    same_language = language == model.language
+    same_language = language == base_code(model.language)
     hears_turns = "speaker_change" in model.method.columns
     channels = []
     for table, own in zip(tables, marks, strict=True):

@@ -11,8 +11,8 @@ from typing import Any
 
 import speechseg
 from speechseg.batch.job import Job, Outcome, Runner
-from speechseg.batch.pieces import Piece
 from speechseg.errors import InputError, MissingExtraError, UsageError
+from speechseg.formats.read import Piece
 from speechseg.processes import AHEAD
 
 CONNECT_SECONDS = 15
@@ -61,8 +61,8 @@ def on_cluster(
                     threads = sum(client.nthreads().values())
                 if not threads:
                     warn(f"{address} has no workers yet; waiting for one")
-                task = partial(_work, job, piece, run, speechseg.__version__)
-                running.append((piece, client.submit(task, key=f"speechseg-{run}-{number}", priority=-number)))
+                call = partial(_work, job, piece, run, speechseg.__version__)
+                running.append((piece, client.submit(call, key=f"speechseg-{run}-{number}", priority=-number)))
                 while running and (len(running) > AHEAD * max(threads, 1) or running[0][1].done()):
                     yield oldest()
             while running:

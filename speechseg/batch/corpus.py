@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from speechseg.batch.job import Outcome, Runner
+from speechseg.batch.job import Outcome, Runner, failure
 from speechseg.errors import InputError
 from speechseg.pipeline import Draft
 from speechseg.topic import TopicOptions, check_request, segment_topics
@@ -30,7 +30,6 @@ def finish_together(runner: Runner, drafts: Sequence[Draft]) -> tuple[Iterator[O
         try:
             return runner.complete(draft)
         except InputError as fault:
-            result = draft.result
-            return Outcome(result.recording, result.source, warnings=result.warnings, errors=(str(fault),))
+            return failure(fault, draft.result.source, draft.result.recording)
 
     return map(outcome, drafts), results[0].cue_words if results else ()

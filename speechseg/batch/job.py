@@ -7,12 +7,11 @@ from functools import cached_property
 from pathlib import Path
 
 from speechseg.batch.faults import describe, stops_the_run
-from speechseg.batch.pieces import Piece
 from speechseg.errors import InputError
-from speechseg.formats.read import ReadOptions, read_counts, read_topic_table, read_transcripts
+from speechseg.formats.read import Piece, ReadOptions, read_counts, read_topic_table, read_transcripts
 from speechseg.formats.write import WRITERS, Output, WriteOptions, prepare
 from speechseg.models import Model, load_model
-from speechseg.pipeline import Draft, Settings, find_sentences, finish
+from speechseg.pipeline import Draft, Settings, about, find_sentences, finish
 from speechseg.topic import TopicOptions, is_corpus_wide
 from speechseg.transcript import Segmentation, Topic, Transcript
 
@@ -62,7 +61,6 @@ class Outcome:
     """What became of one recording. `recording` is None if an input failed before it gave a name."""
 
     recording: str | None
-    source: str | None = None
     parts: tuple[str | None, ...] = ()
     """The text for each target; None where there is nothing to write."""
     warnings: tuple[str, ...] = ()
@@ -84,7 +82,7 @@ class Runner:
     def __call__(self, piece: Piece) -> list[Outcome]:
         """Only a wrong call raises; any other fault belongs to one recording."""
         if piece.recording is not None and self._exists(piece.recording):
-            return [Outcome(piece.recording, piece.source)]
+            return [Outcome(piece.recording)]
         outcomes = []
         try:
             for read in piece.read():
@@ -104,16 +102,16 @@ class Runner:
     def _process(self, transcript: Transcript) -> Outcome:
         job, name = self.job, transcript.recording
         if self._exists(name):
-            return Outcome(name, transcript.source)
+            return Outcome(name)
         count = job.counts if isinstance(job.counts, int) else self.counts.get(name)
         if isinstance(job.counts, Path) and count is None:
             warning = f"{job.counts} gives no number of topics, so the model chose it"
             transcript = replace(transcript, warnings=(*transcript.warnings, warning))
         try:
             draft = find_sentences(transcript, self.model, job.settings, job.audio, count, self.jobs)
-            return Outcome(name, transcript.source, draft=draft) if job.corpus_wide else self.complete(draft)
+            return Outcome(name, draft=draft) if job.corpus_wide else self.complete(draft)
         except Exception as fault:
-            return replace(failure(fault, transcript.source, name), warnings=transcript.warnings)
+            return failure(fault, transcript.source, name)
 
     def complete(self, draft: Draft) -> Outcome:
         """Find one recording's topics and prepare its outputs."""
@@ -146,15 +144,18 @@ class Runner:
             except InputError as fault:
                 parts.append(None)
                 errors.append(str(fault))
-        return Outcome(result.recording, result.source, tuple(parts), warnings, tuple(errors))
+        return Outcome(result.recording, tuple(parts), warnings, tuple(errors))
 
 
 def failure(fault: Exception, source: str | None, recording: str | None = None) -> Outcome:
     if stops_the_run(fault):
         raise fault
-    message, subject = describe(fault), recording or source
-    named = isinstance(fault, InputError) and fault.source is not None and (recording or "") in message
-    return Outcome(recording, source, errors=(message if named else f"{subject}: {message}",))
+    message = describe(fault)
+    if recording is not None:
+        message = about(recording, source, message)
+    elif not (isinstance(fault, InputError) and fault.source):
+        message = f"{source}: {message}"
+    return Outcome(recording, errors=(message,))
 
 
 def _references(words: Path | None, topics: Path | None) -> dict[str, Transcript]:

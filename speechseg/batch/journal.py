@@ -26,19 +26,21 @@ def fingerprint(description: str, files: Iterable[Path] = ()) -> str:
 class Journal:
     """A line for each finished piece of input: its key, then its outcomes as JSON.
 
-    Lines are only ever appended, which is safe on network file systems too. One that a kill left unfinished is dropped.
+    The file is only ever appended to, so it needs no lock, and runs that share an output folder cannot spoil each
+    other's results. A line that a kill left unfinished does not parse, and its piece is done again.
     """
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._earlier: BinaryIO | None = None
         self._file: BinaryIO | None = None
         self._offsets: dict[str, int] = {}
-        self._size = 0
-        with suppress(FileNotFoundError, NotADirectoryError), path.open("rb") as earlier:
-            for line in earlier:
-                if line.endswith(b"\n"):
-                    self._offsets[line[:KEY_LENGTH].decode("latin1")] = self._size
-                    self._size += len(line)
+        with suppress(FileNotFoundError, NotADirectoryError):
+            self._earlier = path.open("rb")
+            offset = 0
+            for line in self._earlier:
+                self._offsets[line[:KEY_LENGTH].decode("latin1")] = offset
+                offset += len(line)
 
     @property
     def inherited(self) -> bool:
@@ -47,26 +49,22 @@ class Journal:
 
     def get(self, key: str) -> list[Outcome] | None:
         """What an earlier run made of this piece; None if it is unknown or damaged."""
-        if key not in self._offsets:
-            return None
-        with suppress(ValueError, TypeError, OSError), self.path.open("rb") as earlier:
-            earlier.seek(self._offsets[key] + KEY_LENGTH)
-            rows = json.loads(earlier.readline())
-            return [Outcome(name, source, tuple(parts), tuple(warnings)) for name, source, parts, warnings in rows]
+        if self._earlier is not None and key in self._offsets:
+            self._earlier.seek(self._offsets[key] + KEY_LENGTH)
+            with suppress(ValueError, TypeError):
+                rows = json.loads(self._earlier.readline())
+                return [Outcome(name, tuple(parts), tuple(warnings)) for name, parts, warnings in rows]
         return None
 
     def add(self, key: str, outcomes: Sequence[Outcome]) -> None:
-        rows = [(outcome.recording, outcome.source, outcome.parts, outcome.warnings) for outcome in outcomes]
+        rows = [(outcome.recording, outcome.parts, outcome.warnings) for outcome in outcomes]
         with naming_failures(self.path):
-            if self._file is None:
-                self._file = self.path.open("ab")
-                self._file.truncate(self._size)
-            self._file.write(f"{key}{json.dumps(rows)}\n".encode())
-            self._file.flush()
+            # Unbuffered, so that a forked worker holds nothing that it could write a second time.
+            self._file = self._file or self.path.open("ab", buffering=0)
+            self._file.write(f"\n{key}{json.dumps(rows)}".encode())
 
     def close(self, keep: bool) -> None:
-        if self._file is not None:
-            with suppress(OSError):
-                self._file.close()
+        for file in filter(None, (self._earlier, self._file)):
+            file.close()
         if not keep:
             self.path.unlink(missing_ok=True)

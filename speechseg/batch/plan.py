@@ -11,9 +11,8 @@ import speechseg
 from speechseg.audio.find import AUDIO_SUFFIXES
 from speechseg.batch.job import Job, failure
 from speechseg.batch.journal import fingerprint
-from speechseg.batch.pieces import Piece, split_input
 from speechseg.errors import UsageError
-from speechseg.formats.read import files_of
+from speechseg.formats.read import Piece, files_of, split_input
 from speechseg.models import BUNDLED
 
 STANDARD_INPUT = Path("-")
@@ -45,6 +44,7 @@ class Step:
     input_number: int
     source: str
     recording: str | None = None
+    """The name that it gives, or else will take from its file."""
     key: str | None = None
     """Under which the journal knows it. Standard input and pipes have none, as they may differ next time."""
     ours: bool = True
@@ -63,7 +63,8 @@ def plan(job: Job, inputs: Sequence[Path], shard: Shard) -> Iterator[tuple[Step,
                 ours = number % shard.of == shard.index - 1
                 key = fingerprint(f"{state} {place}") if stable else None
                 number += 1
-                yield Step(input_number, str(path), piece.recording, key, ours), piece if ours else None
+                name = piece.recording or Path(path.name.removesuffix(".gz")).stem
+                yield Step(input_number, str(path), name, key, ours), piece if ours else None
         except Exception as fault:
             # It takes a piece's turn, so that just one shard reports it.
             ours = number % shard.of == shard.index - 1

@@ -11,14 +11,14 @@ from pathlib import Path
 from typing import Protocol
 
 from speechseg.batch.corpus import CueWords, finish_together
-from speechseg.batch.job import Job, Outcome, Runner
+from speechseg.batch.job import Job, Outcome, Runner, failure
 from speechseg.batch.journal import Journal
-from speechseg.batch.pieces import Piece
 from speechseg.batch.plan import Shard, Step, plan, protected_files
 from speechseg.errors import InputError, UsageError
-from speechseg.formats.read import find_inputs
+from speechseg.formats.read import Piece, find_inputs
 from speechseg.formats.write import Output
 from speechseg.pipeline import Draft
+from speechseg.processes import WorkerDiedError, in_processes
 
 
 class Reporter(Protocol):
@@ -62,12 +62,14 @@ def run(
     steps = plan(job, inputs, placement.shard)
     opening = list(islice(steps, 2))
     many = len(opening) > 1
+    if many and job.audio is not None and not job.audio.is_dir():
+        raise UsageError(f"{job.audio} is one file, but there are several recordings; give --audio a folder")
     if many:
         reporter.begin(len(inputs))
     else:
         runner.jobs = placement.jobs
     journal = _journal(outputs, placement.shard) if many and not job.corpus_wide else None
-    delivery = _Delivery(job, outputs, journal, reporter)
+    delivery = _Delivery(outputs, journal, reporter)
 
     def execute(pieces: Iterable[Piece]) -> Generator[list[Outcome], None, None]:
         if placement.scheduler is not None:
@@ -75,8 +77,6 @@ def run(
 
             yield from on_cluster(job, pieces, placement.scheduler, _dead, reporter.warn)
         elif many and placement.jobs > 1:
-            from speechseg.processes import in_processes
-
             yield from in_processes(runner, pieces, placement.jobs, _dead)
         else:
             yield from map(runner, pieces)
@@ -105,8 +105,7 @@ def run(
 
 
 def _dead(piece: Piece) -> list[Outcome]:
-    cause = "the process working on it died repeatedly, perhaps for lack of memory"
-    return [Outcome(piece.recording, errors=(f"{piece.recording or piece.source}: {cause}",))]
+    return [failure(WorkerDiedError(), piece.source, piece.recording)]
 
 
 def _journal(outputs: Sequence[Output], shard: Shard) -> Journal | None:
@@ -124,11 +123,10 @@ def _journal(outputs: Sequence[Output], shard: Shard) -> Journal | None:
 class _Delivery:
     """The parent's share: names, messages, outputs and the journal. It handles text, never words."""
 
-    def __init__(self, job: Job, outputs: Sequence[Output], journal: Journal | None, reporter: Reporter) -> None:
+    def __init__(self, outputs: Sequence[Output], journal: Journal | None, reporter: Reporter) -> None:
         self.outputs, self.journal, self.reporter = outputs, journal, reporter
         self.summary = Summary()
         self.drafts: list[Draft] = []
-        self._one_audio = job.audio if job.audio is not None and job.audio.is_file() else None
         self._sources: dict[str, str] = {}
 
     def deliver_all(
@@ -197,8 +195,6 @@ class _Delivery:
         if name in self._sources:
             cause = f'the recording "{name}" is also in {self._sources[name]}; two inputs may not share a name'
             return Outcome(name, errors=(str(InputError(cause, step.source)),))
-        if self._one_audio and self._sources:
-            raise UsageError(f"{self._one_audio} is one file, but there are several recordings; give --audio a folder")
         self._sources[name] = step.source
         return outcome
 

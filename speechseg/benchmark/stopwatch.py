@@ -30,7 +30,7 @@ def cost_of(command: Sequence[object]) -> Cost:
     return Cost(*json.loads(done.stdout))
 
 
-def _run(command: Sequence[str]) -> int:
+def _run(command: list[str]) -> int:
     began = time.perf_counter()
     discard = (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)
     _, status, usage = os.wait4(os.posix_spawnp(command[0], command, os.environ, file_actions=[discard]), 0)

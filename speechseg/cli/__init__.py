@@ -1,5 +1,6 @@
 """The `speechseg` command. Only the module of the command that was called is imported, so that it answers at once."""
 
+import gc
 import io
 import os
 import signal
@@ -39,6 +40,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Words hold no reference cycles, yet at the default pace the collector would walk over all of them again and again.
+    gc.set_threshold(100_000)
     # A batch scheduler's SIGTERM then cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     status = run(sys.argv[1:])

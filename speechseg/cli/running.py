@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
@@ -109,7 +109,8 @@ def run_batch(
 
 def _absolute(record: Record) -> Record:
     values = {field.name: getattr(record, field.name) for field in fields(record)}
-    return type(record)(**{name: v.absolute() if isinstance(v, Path) else v for name, v in values.items()})
+    paths: dict[str, Any] = {name: value.absolute() for name, value in values.items() if isinstance(value, Path)}
+    return replace(record, **paths)
 
 
 def _absolute_output(path: str) -> str:

@@ -19,7 +19,7 @@ MarkUse = Literal["keep", "hint", "ignore"]
 Labels = NDArray[np.int8]
 
 # The threshold's odds are multiplied by sentence_length to this power, which changes the mean length about as asked.
-LENGTH_EXPONENT = 4.0
+LENGTH_EXPONENT = 3.0
 # Log-odds for a blank line in unpunctuated text. Lines and cues count for nothing: they break anywhere.
 PARAGRAPH_END = 5.0
 

@@ -17,7 +17,7 @@ from speechseg.transcript import Word
 
 # All of these are added to the log-odds of a sentence end.
 # --marks hint: at a mark that ends a sentence, at a comma, and where punctuated input has neither.
-HINT_MARKED, HINT_COMMA, HINT_UNMARKED = 1.2, 0.0, -0.8
+HINT_MARKED, HINT_COMMA, HINT_UNMARKED = 0.7, 0.0, -0.2
 # --marks keep, where punctuated input has no end: only a model that is about 99% sure adds one.
 KEEP_UNMARKED = -5.0
 # Before a capital that only a sentence start explains: "the bus was late We walked".

@@ -1,0 +1,110 @@
+"""The Python API."""
+
+import inspect
+import json
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import fields
+from pathlib import Path
+
+import pytest
+
+import speechseg
+from speechseg import api
+from speechseg.formats.read import ReadOptions
+from speechseg.formats.write import WriteOptions
+
+ROWS = [("are", 0.4, 0.6), ("we", 0.6, 0.8), ("ready", 0.8, 1.3), ("yes", 3.0, 3.3), ("we", 3.3, 3.5), ("are", 3.5, 4)]
+
+
+def test_the_public_names_are_frozen():
+    assert {getattr(speechseg, name).__name__ for name in speechseg.__all__} == {
+        *("read", "read_all", "segment", "write", "Segmenter", "TopicOptions"),
+        *("Word", "Transcript", "Sentence", "Topic", "Segmentation"),
+        *("SpeechsegError", "InputError", "UsageError", "MissingExtraError"),
+    }
+    assert not hasattr(speechseg, "no_such_name")
+
+
+def test_the_typed_keywords_are_those_that_are_accepted():
+    assert set(api.ReadKeywords.__annotations__) == {field.name for field in fields(ReadOptions)}
+    assert set(api.WriteKeywords.__annotations__) == {field.name for field in fields(WriteOptions)}
+    assert set(api.SegmenterKeywords.__annotations__) == set(inspect.signature(speechseg.Segmenter).parameters)
+
+
+def test_three_lines_do_what_the_command_does(segment, ctm, wav):
+    transcript = speechseg.read(ctm())
+    result = speechseg.segment(transcript, wav(), max_chars=30, num_topics=2)
+    speechseg.write(result, "talk.jsonl")
+    command = segment("talk.ctm", "--audio", "talk.wav", "--max-chars", 30, "--num-topics", 2)
+    assert Path("talk.jsonl").read_text() == command.out
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ROWS,
+        [speechseg.Word(*row) for row in ROWS],
+        [{"word": text, "start": start, "end": end} for text, start, end in ROWS],
+        {"segments": [{"words": [{"word": f" {text}", "start": start, "end": end} for text, start, end in ROWS]}]},
+    ],
+)
+def test_words_are_taken_as_programs_give_them(words):
+    sentences = speechseg.segment(words).sentences
+    assert [(word.text, word.start, word.end) for sentence in sentences for word in sentence.words] == ROWS
+    assert [sentence.start for sentence in sentences] == [0.4, 3.0]
+
+
+def test_audio_is_a_path_or_samples(cli, ctm, wav):
+    import soundfile
+
+    from_file = speechseg.segment(Path(ctm()), Path(wav()))
+    assert speechseg.segment(Path("talk.ctm"), soundfile.read("talk.wav")) == from_file
+    assert len(from_file.evidence.contours) == 1
+    with pytest.raises(speechseg.UsageError, match="rate"):
+        speechseg.segment(ROWS, soundfile.read("talk.wav")[0])
+
+
+def test_a_segmenter_is_shared_between_threads_and_prints_nothing(capfd):
+    segmenter = speechseg.Segmenter(language="fr")
+    inputs = [[(f"{text}{n}", start * n, end * n) for text, start, end in ROWS] for n in range(1, 13)]
+    with ThreadPoolExecutor(4) as threads:
+        results = list(threads.map(segmenter.segment, inputs))
+    assert results == list(map(segmenter.segment, inputs))
+    assert '"fr"' in results[0].warnings[0]
+    assert capfd.readouterr() == ("", "")
+
+
+def test_topics_keeps_the_sentences_of_an_earlier_result():
+    first = speechseg.segment(ROWS, topics=False)
+    second = speechseg.Segmenter().topics(first, num_topics=2)
+    assert (first.topics, len(second.topics), second.sentences) == ((), 2, first.sentences)
+
+
+def test_many_recordings_stream_from_reader_to_writer(cli, ctm):
+    path = ctm(recordings=["a", "b"])
+    speechseg.write(map(speechseg.segment, speechseg.read_all(path)), "all.jsonl")
+    assert [json.loads(line)["recording"] for line in Path("all.jsonl").read_text().splitlines()] == ["a", "b"]
+    with pytest.raises(speechseg.InputError, match="read_all"):
+        speechseg.read(path)
+
+
+def test_a_result_is_not_written_over_its_transcript(cli, ctm):
+    before = Path(ctm()).read_text()
+    with pytest.raises(speechseg.UsageError, match="never overwritten"):
+        speechseg.write(speechseg.segment(Path("talk.ctm")), "talk.ctm")
+    assert Path("talk.ctm").read_text() == before
+
+
+@pytest.mark.parametrize(
+    ("words", "options"),
+    [("call.ctm", {}), (ROWS, {"topics": 3}), (ROWS, {"num_topics": 0}), (ROWS, {"marks": "all"})],
+)
+def test_a_wrong_call_raises_our_own_error(words, options):
+    with pytest.raises(speechseg.UsageError):
+        speechseg.segment(words, **options)
+
+
+@pytest.mark.parametrize("times", [(None, None), (2.0, 1.0), (1.0, float("nan"))])
+def test_a_transcript_built_by_hand_is_checked(times):
+    with pytest.raises(speechseg.InputError, match="mine: word 2"):
+        speechseg.segment(speechseg.Transcript("mine", (speechseg.Word("we", 0, 1), speechseg.Word("left", *times))))

@@ -1,0 +1,69 @@
+"""--scheduler against a real Dask scheduler and workers, all on the loopback interface."""
+
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import pytest
+
+from speechseg.batch import cluster
+
+distributed = pytest.importorskip("distributed", reason='needs the "cluster" extra')
+
+WORKER = """
+import asyncio, itertools, os, signal, sys
+from distributed import Worker
+from speechseg.batch import job
+
+address, dies_at = sys.argv[1], int(sys.argv[2])
+real, calls = job.find_sentences, itertools.count(1)
+
+def mortal(*arguments):
+    if next(calls) == dies_at:
+        os.kill(os.getpid(), signal.SIGKILL)
+    return real(*arguments)
+
+async def serve():
+    async with Worker(address, host="127.0.0.1", nthreads=1, dashboard_address="127.0.0.1:0") as worker:
+        await worker.finished()
+
+job.find_sentences = mortal
+asyncio.run(serve())
+"""
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_local_output(segment, ctm, tmp_path_factory):
+    path = ctm(recordings=[f"r{number:02d}" for number in range(30)])
+    elsewhere = tmp_path_factory.mktemp("workers")
+    with ExitStack() as stack:
+        scheduler = stack.enter_context(
+            distributed.LocalCluster(
+                n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0", scheduler_kwargs={"dashboard": False}
+            )
+        )
+        workers = []
+        for dies_at in ("3", "0"):
+            command = [sys.executable, "-c", WORKER, scheduler.scheduler_address, dies_at]
+            workers.append(stack.enter_context(subprocess.Popen(command, cwd=elsewhere, stderr=subprocess.DEVNULL)))
+            stack.callback(workers[-1].kill)
+        scheduler.wait_for_workers(2, timeout=300)
+        remote = segment(path, "--posteriors", "--scheduler", scheduler.scheduler_address)
+        assert workers[0].wait(60) == -signal.SIGKILL
+        assert workers[1].poll() is None
+    assert (remote.status, len(remote.results)) == (0, 30)
+    assert remote.out == segment(path, "--posteriors").out
+
+
+def test_a_scheduler_that_does_not_answer_is_one_line(segment, ctm, monkeypatch):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.2)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
+        assert segment(ctm(), "--scheduler", address).refused(address, "no Dask scheduler answered")
+
+
+def test_without_dask_the_message_names_the_extra(segment, ctm, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    assert segment(ctm(), "--scheduler", "unused").refused("pip install", "cluster")
