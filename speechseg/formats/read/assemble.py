@@ -1,7 +1,6 @@
 """The last step of every reader: from what a file holds to a Transcript that keeps the rules for words."""
 
 from collections.abc import Callable, Iterable, Sequence
-from statistics import median
 from typing import Any, NamedTuple
 
 from speechseg.errors import InputError
@@ -42,10 +41,14 @@ def sort_rows(words: list[Draft]) -> list[Draft]:
 
 def flatten(utterances: Iterable[Utterance]) -> list[Draft]:
     """The words of the utterances, which are put in order of time but never mixed. Their spans time their words."""
+    filled = [utterance for utterance in utterances if utterance.words]
+    # Some tools give each word a cue or a segment to itself, whose times are then no estimate.
+    word_by_word = len(filled) > 2 and all(len(utterance.words) == 1 for utterance in filled)
     channels: dict[str | None, list[Utterance]] = {}
-    for utterance in utterances:
-        if not (words := utterance.words):
-            continue
+    for utterance in filled:
+        words = utterance.words
+        if word_by_word and words[0].start is None and words[0].end is None:
+            words[0].start, words[0].end = utterance.start, utterance.end
         check_word_count(len(words))
         words[-1].close("utterance")
         if utterance.start is not None and utterance.end is not None:
@@ -103,9 +106,7 @@ def _remarks(words: list[Any], disordered: list[Draft]) -> list[str]:
         )
     if estimated := [word for word in words if word.estimated]:
         remarks.append(f"times were estimated for {len(estimated):,} of {len(words):,} words that had none")
-    lengths = [word.end - word.start for word in words[:50] if word.start is not None and not word.estimated]
-    if len(lengths) > 2 and median(lengths) > IMPLAUSIBLE_WORD_SECONDS:
-        remarks.append(
-            f"a typical word lasts {median(lengths):.0f} s: times must be seconds, and a duration no end time"
-        )
+    lengths = sorted(w.end - w.start for w in words[:50] if w.start is not None and not w.estimated)
+    if len(lengths) > 2 and (typical := lengths[len(lengths) // 2]) > IMPLAUSIBLE_WORD_SECONDS:
+        remarks.append(f"a typical word lasts {typical:.0f} s: times must be seconds, and a duration no end time")
     return remarks

@@ -29,7 +29,7 @@ def cached_by_file(read: Callable[..., Value]) -> Callable[..., Value]:
     """Cache a function whose first argument is a path and whose others can be hashed."""
 
     @lru_cache(maxsize=4)
-    def cached(stamp: object, path: StrPath, *arguments: Any) -> Value:
+    def cached(stamp: object, path: Any, *arguments: Any) -> Value:
         return read(path, *arguments)
 
     @wraps(read)

@@ -41,10 +41,17 @@ def read(source: Source, options: ReadOptions) -> Iterator[Result | Unparsed]:
         warnings.append(f"{options.segments} lists none of the ids as an utterance, so times were not shifted")
     for name in file.recordings:
         places = [] if file.is_relative else tables.utterances.get(name, [])
+        remarks = [*warnings, *_unaligned(tables.utterances.get(name, []), file.recordings[name], file.is_relative)]
         try:
-            yield Unparsed(name, partial(_transcript, name, file.recording(name), places, tables.links(name), warnings))
+            yield Unparsed(name, partial(_transcript, name, file.recording(name), places, tables.links(name), remarks))
         except InputError as error:
             yield error
+
+
+def _unaligned(utterances: list[Place], ids: list[str], is_relative: bool) -> list[str]:
+    """Kaldi's aligner leaves out an utterance that it fails on, and says so only in a log."""
+    missing = len(utterances) - len(ids) if is_relative else 0
+    return [f"{missing:,} of the {len(utterances):,} utterances in segments have no rows"] if missing > 0 else []
 
 
 def _transcript(

@@ -12,6 +12,7 @@ from speechseg.formats.read.row_index import RowIndex
 from speechseg.formats.read.source import Source
 
 _TYPES = frozenset({"lex", "frag", "fp", "un-lex", "for-lex", "non-lex", "misc", "noscore"})
+_NOBODY = MISSING | {"unknown"}
 _TAGS = re.compile(r"(?<=[^\\;]);++\w.*")
 _DECIMAL = re.compile(r"[0-9]+[.,][0-9]+")
 
@@ -56,11 +57,15 @@ def best_splitter(source: Source) -> Splitter:
     candidates = [split_spaces, split_on(";"), split_on(",")]
     if any("\t" in line for line in lines):
         candidates.insert(0, _split_tabs)
-    # A field too many looks like a space in the id, so most rows must have one.
     best = max(candidates, key=lambda split: sum(is_row(split(line)) for line in lines))
-    if 2 * sum(is_row(best(line)) for line in lines) < sum(is_row(_split_spaced_id(line)) for line in lines):
-        return _split_spaced_id
-    return best
+    spaced = [row for row in map(_split_spaced_id, lines) if is_row(row)]
+    # A field too many looks like a space in the id, so most rows must have one.
+    if len(spaced) <= 2 * sum(is_row(best(line)) for line in lines):
+        return best
+    # So does an STM of one-word utterances, but there the second time is never the smaller.
+    times = [[float(time.replace(",", ".")) for time in row[2:4]] for row in spaced if "*" not in row[2:4]]
+    is_ctm = source.suffix == ".ctm" or 3 * sum(start > duration for start, duration in times) > max(len(times), 3)
+    return _split_spaced_id if is_ctm else best
 
 
 class CtmRows:
@@ -87,9 +92,11 @@ class CtmRows:
             return None
         if not is_row(row) and (row[0].startswith("#") or is_header(row)):
             return None
+        name = row[0].replace("\\;", ";")
         if self.split is split_spaces:
-            self._prefix, self._key = row[0] + " ", row[0]
-        return row[0]
+            # Most lines have the id of the line before, which spares splitting them.
+            self._prefix, self._key = row[0] + " ", name
+        return name
 
 
 def parse_rows(lines: Iterable[tuple[int, str]], split: Splitter) -> list[Draft]:
@@ -98,10 +105,10 @@ def parse_rows(lines: Iterable[tuple[int, str]], split: Splitter) -> list[Draft]
     alternatives: list[bool] = []  # For each open block, whether its first branch is over.
     shared: dict[str, str] = {}
     longest, latest = limits.MAX_WORD_LENGTH, limits.MAX_SECONDS
-    line_number = 0
+    line_number, on_spaces = 0, split is split_spaces
     try:
         for line_number, line in lines:  # noqa: B007
-            row = split(line)
+            row = line.split() if on_spaces and line.isascii() else split(line)
             # Nearly every row takes this path, which costs a third as much as the general one.
             if 5 <= len(row) <= 6 and not alternatives and ";" not in line and len(line) < longest:
                 try:
@@ -111,7 +118,11 @@ def parse_rows(lines: Iterable[tuple[int, str]], split: Splitter) -> list[Draft]
                     pass
                 else:
                     end, text, channel = start + duration, row[4], row[1]
-                    if 0 < start <= end < latest and (confidence is None or -1e9 < confidence < 1e9) and text > "<B":
+                    if (
+                        0 < start <= end < latest
+                        and (confidence is None or -1e9 < confidence < 1e9)
+                        and text[:1] not in "<"
+                    ):
                         end = int(end * 1e6 + 0.5) / 1e6 if duration else start
                         text, channel = shared.setdefault(text, text), shared.setdefault(channel, channel)
                         words.append(Draft(text, start, end, None, channel, confidence))
@@ -150,4 +161,4 @@ def _parse_row(row: list[str], alternatives: list[bool]) -> Draft | None:
     # Some tools leave out the type and put the speaker seventh.
     speaker = row[-1] if len(row) == 8 or kind not in _TYPES else ""
     text = fields.checked_word(_TAGS.sub("", text).replace("\\;", ";"))
-    return Draft(text, start, end, None if speaker.lower() in MISSING else speaker, row[1], confidence)
+    return Draft(text, start, end, None if speaker.lower() in _NOBODY else speaker, row[1], confidence)

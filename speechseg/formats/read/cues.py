@@ -150,18 +150,17 @@ def _mark_speakers(cues: list[Cue]) -> None:
     openers = [label for _, _, label, _, opens, _ in starts if opens]
     names = recurring(openers)
     mostly = sum(map(bool, openers)) > max(len(openers) / 2, 1)
+    always = len(openers) >= 10 and all(openers)
     uses_labels = mostly or any(map(is_name, names))
     speaker = None
     for line, first, label, rest, opens, bracketed in starts:
-        if label and (bracketed or (label.isupper() and is_name(label)) or (opens and mostly and label in names)):
-            speaker, first.text = label, rest
-        elif (
-            label
-            and uses_labels
-            and (opens or label in names)
-            and (is_name(label) or mostly and not line[1:] and len(label.split()) < 3)
-        ):
-            speaker, first.text = label, rest
+        if label is not None:
+            named = is_name(label)
+            certain = bracketed or (named and label.isupper() and len(label) > 1)
+            usual = uses_labels and named and (opens or label in names)
+            # Zoom labels every cue, with whatever name a person typed.
+            if certain or usual or (opens and (always or (mostly and label in names))):
+                speaker, first.text = label, rest
         for span in line:
             span.voice = span.voice or speaker
 

@@ -120,7 +120,7 @@ def language_code(name: str | None) -> str | None:
 
 def column_name(heading: str) -> str | None:
     """What a column holds, from its heading in any usual spelling: "Start time (s)" is "start"."""
-    bare = re.sub(r"\((?:s|ms|sec|seconds)\)|_(?:s|ms|sec|seconds)$|[^a-z]", "", heading.strip().lower())
+    bare = re.sub(r"\((?:s|ms|sec|seconds)\)|_(?:s|ms|sec|seconds)$|[^a-z0-9]", "", heading.strip().lower())
     return _COLUMN_NAMES.get(bare)
 
 

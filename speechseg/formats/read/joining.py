@@ -6,7 +6,7 @@ from typing import Literal
 
 from speechseg.formats.read.draft import Draft
 from speechseg.formats.read.fields import checked_word
-from speechseg.formats.read.words import is_non_speech, is_punctuation, need_no_space
+from speechseg.formats.read.words import is_non_speech, is_punctuation, is_unspaced, need_no_space
 
 Style = Literal["tokens", "captions", "prose"]
 """`tokens` are listed one by one, so the spacing is ours to supply. The others are running text, whose spaces stay."""
@@ -24,7 +24,7 @@ def join_tokens(tokens: list[Draft], style: Style) -> list[Draft]:
         odd = {token.text for token in tokens if not token.text[0].isalnum()}
     if marks := set(filter(is_punctuation, odd)):
         tokens = _with_marks_joined(tokens, marks, "" if style == "tokens" else " ")
-    if any(max(text) >= "\u0e00" for text in texts if not text.isascii()):
+    if any(is_unspaced(character) for text in texts if not text.isascii() for character in text):
         for word, following in pairwise(tokens):
             if (style == "tokens" or word.closes) and need_no_space(word.text, following.text):
                 word.space_after = False

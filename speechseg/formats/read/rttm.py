@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from speechseg.errors import InputError
@@ -20,6 +21,9 @@ _TYPES = frozenset(
 )
 
 
+OVERLAP = 0.05
+
+
 class RttmRow(NamedTuple):
     kind: str
     recording: str
@@ -35,7 +39,7 @@ class RttmRow(NamedTuple):
 
     @property
     def span(self) -> Turn:
-        speaker = None if self.speaker.upper() == "<NA>" else self.speaker
+        speaker = None if self.speaker in ("<NA>", "<na>", "unknown") else self.speaker
         return Turn(self.start, fields.end_time(self.start, self.duration), speaker, self.channel)
 
 
@@ -99,6 +103,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Result]:
             rows = parse_rows(index.rows(recording))
             words = sort_rows([Draft(r.word, *r.span, r.confidence, r.estimated) for r in rows if r.kind == "LEXEME"])
             _mark_unit_ends(words, [row for row in rows if row.kind == "SU"])
+            _separate_speakers(words)
             advice = ["has speaker turns only; to label a transcript with them, pass it as --speakers"]
             only_turns = not words and any(row.kind == "SPEAKER" for row in rows)
             yield assemble(recording, words, warnings=advice if only_turns else ())
@@ -121,6 +126,19 @@ def _mark_unit_ends(words: list[Draft], units: list[RttmRow]) -> None:
         last = bisect_right(group, (end + 1e-6, 0)) - 1
         if last >= 0 and group[last][0] >= start - 1e-6:
             words[group[last][1]].sentence_end = "question" if unit.subtype == "question" else "statement"
+
+
+def _separate_speakers(words: list[Draft]) -> None:
+    """NIST puts a whole meeting on channel 1. People who talk at once were heard apart, so each becomes a channel."""
+    if len({word.channel for word in words}) > 1 or not all(word.speaker for word in words):
+        return
+    overlaps = sum(
+        word.speaker != after.speaker and (after.start or 0.0) + OVERLAP < (word.end or 0.0)
+        for word, after in pairwise(words)
+    )
+    if overlaps > len(words) / 100:
+        for word in words:
+            word.channel = word.speaker
 
 
 def read_rttm_rows(path: StrPath, encoding: str | None = None) -> list[RttmRow]:

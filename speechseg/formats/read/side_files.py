@@ -17,7 +17,7 @@ from speechseg.formats.read.row_index import RowIndex
 from speechseg.formats.read.source import Source
 from speechseg.formats.read.turns import best_turns
 from speechseg.formats.read.words import phone_label
-from speechseg.transcript import Phone, Transcript
+from speechseg.transcript import Phone, Transcript, Word
 
 Aliases = dict[str, str]
 _AUDIO_SUFFIX = re.compile(r"\.(?:wav|flac|mp3|m4a|mp4|ogg|opus|sph)$", re.IGNORECASE)
@@ -137,7 +137,7 @@ class SideFiles:
         except InputError as error:
             raise locate(error, source=str(path)) from None
         theirs = {turn.channel for turn in turns}
-        labelled = {}
+        labelled: dict[int, Word] = {}
         for channel, words in transcript.channels().items():
             own = _same_channel(channel, theirs) if len(theirs) > 1 else None
             found = best_turns(words, [turn for turn in turns if own in (None, turn.channel)])

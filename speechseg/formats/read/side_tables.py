@@ -39,7 +39,9 @@ def _rows(source: Source, columns: tuple[str, ...], required: int) -> Iterator[t
     for number, row in rows[first or 0 :] if header else rows:
         if row == header:
             continue
-        if split is fields.split_spaces and len(row) > len(names):
+        on_spaces = split is fields.split_spaces or len(row) == 1
+        row = row[0].split() if len(row) == 1 else row
+        if on_spaces and len(row) > len(names):
             # Only a title or a recording's name can hold spaces.
             at = names.index("title") if "title" in names else names.index("recording")
             stop = at + len(row) - len(names) + 1

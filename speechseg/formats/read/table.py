@@ -4,7 +4,21 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from speechseg.errors import UsageError
-from speechseg.formats.read import choi, conllu, ctm, json_file, kaldi, rttm, srt, stm, text, textgrid, vtt, word_table
+from speechseg.formats.read import (
+    choi,
+    conllu,
+    ctm,
+    json_file,
+    kaldi,
+    rttm,
+    srt,
+    stm,
+    text,
+    textgrid,
+    timed_text,
+    vtt,
+    word_table,
+)
 from speechseg.formats.read.assemble import Result, Unparsed
 from speechseg.formats.read.options import ReadOptions
 from speechseg.formats.read.source import Source
@@ -34,6 +48,7 @@ READERS = {
     "textgrid": Format(textgrid.matches, textgrid.read, (".textgrid",)),
     "vtt": Format(vtt.matches, vtt.read, (".vtt",)),
     "srt": Format(srt.matches, srt.read, (".srt",)),
+    "timed-text": Format(timed_text.matches, timed_text.read, (), always),
     "conllu": Format(conllu.matches, conllu.read, (".conllu",)),
     "table": Format(word_table.matches, word_table.read, (".nlp",)),
     "rttm": Format(rttm.matches, rttm.read, (".rttm",), always),

@@ -29,13 +29,17 @@ def in_time_order(items: list[Item], starts: Sequence[float | None]) -> list[Ite
         times = list(accumulate(times, lambda before, start: before if start is None else start, initial=0.0))[1:]
     if all(map(le, times, times[1:])):
         return items
-    keys = list(accumulate(times, lambda key, time: key if 0 < key - time < STEP_BACK else time))
+    keys = list(accumulate(times, _sort_key))
     if all(map(le, keys, keys[1:])):
         return items
     order = sorted(range(len(items)), key=times.__getitem__)
     if 3 * sum(0 < after - before <= 2 for before, after in pairwise(order)) >= 2 * (len(order) - 2):
         order = sorted(range(len(items)), key=keys.__getitem__)
     return [items[index] for index in order]
+
+
+def _sort_key(before: float, time: float) -> float:
+    return before if 0 < before - time < STEP_BACK else time
 
 
 def estimate_times(words: list[Draft], start: float | None = None, end: float | None = None) -> None:

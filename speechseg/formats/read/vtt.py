@@ -15,6 +15,7 @@ from speechseg.formats.read.srt import WORD_JOINER
 # Other tags would be markup too by the standard, but in files from recognisers they are words such as `<unk>`.
 _TAG = re.compile(rf"<(?:({fields.CLOCK})|(/?)(v|c|i|b|u|lang|ruby|rt|font|br)(?:\.[^\s<>]*+)?(?:\s([^<>]*+))?/?)>")
 _ENTITY = re.compile(r"&(?:[a-zA-Z]{2,30}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});")
+_SERIAL = re.compile(r"[a-f]*+[0-9][0-9a-f/-]*")
 _BLOCK = re.compile(r"(?:NOTE(?:\s|$)|(?:STYLE|REGION)\s*$)")
 
 
@@ -41,11 +42,11 @@ def _own_lines(lines: list[str], is_last: bool) -> list[str]:
         elif blocks[-1] or not line:
             blocks.append([])
     # An id stands directly above the times, in a block of its own; a number or a GUID is one even if not.
+    filled = [block for block in blocks if block]
     if not is_last and len(blocks) > 1 and len(blocks[-1]) == 1:
         blocks.pop()
-    elif not is_last and len(filled := [block for block in blocks if block]) > 1:
-        if re.fullmatch(r"[0-9a-f/-]*[0-9][0-9a-f/-]*", "".join(filled[-1]).strip()):
-            filled[-1].clear()
+    elif not is_last and len(filled) > 1 and _SERIAL.fullmatch("".join(filled[-1]).strip()):
+        filled[-1].clear()
     later = [block for block in blocks[1:] if block and not _BLOCK.match(block[0])]
     return [line for block in (blocks[0], *later) for line in block]
 

@@ -11,13 +11,12 @@ _IDEOGRAPHS = (
 )
 _WIDE_OPENERS = "（［｛「『【〈《〔〖"
 _WIDE_CLOSERS = "。｡！？，、；：．）］｝」』】〉》〕〗"
-# Thai, Lao, Burmese and Khmer have no spaces either, but one of their characters is less than a syllable.
-_UNSPACED = re.compile(f"[{_IDEOGRAPHS}{_WIDE_OPENERS}{_WIDE_CLOSERS}\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff]")
-_NEEDS_SPLIT = re.compile(f"[{_IDEOGRAPHS}。！？]")
 _OPENERS = f"{_WIDE_OPENERS}“‘"
-_PIECE = re.compile(
-    rf"[{_OPENERS}]*+(?:[{_IDEOGRAPHS}]|[^{_IDEOGRAPHS}{_OPENERS}{_WIDE_CLOSERS}]++)?[^\w{_OPENERS}$€£¥]*+"
-)
+# Large character classes are slow to compile, so these stay strings until some text needs them.
+# Thai, Lao, Burmese and Khmer have no spaces either, but one of their characters is less than a syllable.
+_UNSPACED = f"[{_IDEOGRAPHS}{_WIDE_OPENERS}{_WIDE_CLOSERS}\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff]"
+_NEEDS_SPLIT = f"[{_IDEOGRAPHS}。！？]"
+_PIECE = rf"[{_OPENERS}]*+(?:[{_IDEOGRAPHS}]|[^{_IDEOGRAPHS}{_OPENERS}{_WIDE_CLOSERS}]++)?[^\w{_OPENERS}$€£¥]*+"
 # Unicode calls these punctuation, but they are read aloud.
 _SPOKEN_SIGNS = frozenset("%‰&@#/\\§")
 _SOUND = (
@@ -70,8 +69,9 @@ def phone_label(text: str) -> str | None:
     return None if label.lower() in SILENCE_LABELS else label
 
 
+@lru_cache(maxsize=1 << 13)
 def is_unspaced(character: str) -> bool:
-    return _UNSPACED.match(character) is not None
+    return character >= "\u0e01" and re.match(_UNSPACED, character) is not None
 
 
 def need_no_space(before: str, after: str) -> bool:
@@ -86,11 +86,11 @@ def split_text(text: str) -> list[tuple[str, bool]]:
     >>> split_text("雨停。“好” v2.0 ok")
     [('雨', False), ('停。', False), ('“好”', True), ('v2.0', True), ('ok', True)]
     """
-    if text.isascii() or not _NEEDS_SPLIT.search(text):
+    if text.isascii() or max(text) < "\u3000" or not re.search(_NEEDS_SPLIT, text):
         return [(token, True) for token in text.split()]
     tokens = []
     for run in text.split():
-        *pieces, last = filter(None, _PIECE.findall(run)) if _NEEDS_SPLIT.search(run) else [run]
+        *pieces, last = filter(None, re.findall(_PIECE, run)) if re.search(_NEEDS_SPLIT, run) else [run]
         tokens += [*((piece, False) for piece in pieces), (last, True)]
     return tokens
 

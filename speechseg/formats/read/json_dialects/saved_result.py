@@ -53,10 +53,12 @@ def _sentence(node: Node) -> Sentence:
         word.start, word.end = _span(item)
         if not word.text.strip():
             raise item.error("the word is empty")
-    kind, complete = _choice(node.get("type"), SentenceType) or "statement", node.get("complete").value is not False
+    kind: SentenceType = _choice(node.get("type"), SentenceType) or "statement"
+    complete = node.get("complete").value is not False
     if words and complete:
         words[-1].sentence_end = kind
-    display = posteriors = ()  # type: tuple[Any, ...]
+    display: tuple[str, ...] = ()
+    posteriors: tuple[Any, ...] = ()
     if any(item.has("display") for item in items):
         display = tuple(item.get("display").text() or word.text for item, word in zip(items, words, strict=True))
     if items and all(item.has("posteriors") for item in items):

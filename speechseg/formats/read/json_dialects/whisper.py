@@ -1,7 +1,7 @@
 """Whisper and its relatives: `segments[]`, each with `words[]` or with only its text."""
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from speechseg.formats.read.assemble import Result, assemble, flatten, sort_rows
 from speechseg.formats.read.draft import Draft, Utterance
@@ -20,11 +20,7 @@ def matches(node: Node) -> bool:
     text = node.get("text").value
     if not isinstance(text, str) or node.has("word"):
         return False
-    return (
-        len(text.split()) > 1
-        or node.has("seek", "tokens")
-        or (len(node.value) == 1 if type(node.value) is dict else False)
-    )
+    return len(text.split()) > 1 or node.has("seek", "tokens") or node.value == {"text": text}
 
 
 def read(nodes: list[Node], name: str) -> Iterator[Result]:
@@ -48,8 +44,7 @@ def read(nodes: list[Node], name: str) -> Iterator[Result]:
             words = sort_rows(words)
         labels = segment.get(*SPEAKER_KEYS).label(), segment.get("channel").label()
         utterances.append(Utterance(words or text_drafts(text, *labels), *span(segment)))
-    style = "tokens" if any(entries) else "captions"
-    yield assemble(name, flatten(utterances), style, language=language)
+    yield assemble(name, flatten(utterances), "tokens" if any(entries) else "captions", language=language)
 
 
 def _entries(segment: Node) -> list[Draft]:
@@ -72,10 +67,8 @@ def marks_starts_with_spaces(entries: Sequence[Draft]) -> bool:
 def join_pieces(entries: list[Draft], text: str, leading_spaces: bool) -> list[Draft]:
     """Whole words from entries, some of which may be parts of words, as "l" and "'any" are."""
     pieces = [word.text for word in entries]
-    befores = ["", *pieces[:-1]] if pieces else []
     starts = [
-        not leading_spaces or (piece + " ")[0].isspace() or (before or " ")[-1].isspace()
-        for before, piece in zip(befores, pieces, strict=True)
+        not leading_spaces or piece[:1].isspace() or before[-1:].isspace() for before, piece in pairwise([" ", *pieces])
     ]
     bare = ["".join(piece.split()) for piece in pieces]
     if not leading_spaces and any(map(is_unspaced, text)) and "".join(bare) == "".join(text.split()):
