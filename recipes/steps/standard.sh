@@ -98,13 +98,10 @@ every_set() {
   tr ' ' '\n' <<<"$training $test_sets $topic_sets" | awk 'NF && !seen[$0]++'
 }
 
-# The flags that give a command the audio and the phones of some sets, where there are any.
+# The flags that give a command the audio and the phones of a set, where there are any.
 evidence() {
-  local set
   [[ ! -d exp/audio || $alignments == segments ]] || echo --audio exp/audio
-  for set; do
-    [[ ! -f exp/ali/$set/phones.ctm ]] || echo --phones "exp/ali/$set/phones.ctm"
-  done
+  [[ $# == 0 || ! -f exp/ali/$1/phones.ctm ]] || echo --phones "exp/ali/$1/phones.ctm"
 }
 
 # Stage 1 writes exp/ali/SET/marked.ctm to train on, and bare.ctm, without any mark, to decode.
@@ -156,7 +153,8 @@ train() {
 
 train_method() {
   local method=$1 flags part
-  read -rd '' -a flags < <(evidence train dev) || true
+  read -rd '' -a flags < <(evidence train) || true
+  [[ ! -f exp/ali/dev/phones.ctm ]] || flags+=(--dev-phones exp/ali/dev/phones.ctm)
   # These two learn nothing from the audio, and measuring it takes longer than training them.
   [[ ! $method =~ ^(pause|helm)$ ]] || flags=()
   # Times that were spread over utterances would give the utterances' ends away.

@@ -13,11 +13,11 @@ from speechseg.cli import messages
 from speechseg.cli.score_inputs import match_recordings, read_side
 from speechseg.errors import InputError, UsageError
 from speechseg.formats.read import ReadOptions, detect_format, find_inputs, read_rttm_rows, read_uem
-from speechseg.prose import marked_ends
 from speechseg.scoring.mdeval.events import Event
 from speechseg.scoring.mdeval.units import Region, score_units
 from speechseg.scoring.sentences import SENTENCE_TYPES, Channel, SentenceScore, merge_channels, score_channel
 from speechseg.tokens import token
+from speechseg.training.labels import Ends, sentence_labels
 from speechseg.transcript import Sentence, Transcript, Word
 
 Item = TypeVar("Item")
@@ -34,7 +34,7 @@ class SentenceJob:
         reference: Path,
         hypothesis: Path,
         uem: Path | None,
-        ends: str,
+        ends: Ends,
         language: str | None,
         curve: bool,
         encoding: str | None,
@@ -116,12 +116,12 @@ class SentenceJob:
             str(f) != "-" and f.is_file() and detect_format(f, self._options) == "rttm" for f in find_inputs(paths)
         )
 
-    def _read_channels(self, path: Path, ends: str) -> Side[Channel]:
+    def _read_channels(self, path: Path, ends: Ends) -> Side[Channel]:
         return {
             name: labelled_channels(one, ends, self._language) for name, one in read_side(path, self._options).items()
         }
 
-    def _read_events(self, path: Path, ends: str) -> Side[list[Event]]:
+    def _read_events(self, path: Path, ends: Ends) -> Side[list[Event]]:
         events: Side[list[Event]] = defaultdict(lambda: defaultdict(list))
         if ends != "utterances" and self._all_rttm(path):
             for row in (row for file in find_inputs([path]) for row in read_rttm_rows(file)):
@@ -135,7 +135,7 @@ class SentenceJob:
         return events
 
 
-def labelled_channels(transcript: Transcript, ends: str, language: str | None = None) -> dict[str, Channel]:
+def labelled_channels(transcript: Transcript, ends: Ends, language: str | None = None) -> dict[str, Channel]:
     """Each channel's words and sentence ends. Where a format stores whole sentences, those are the ends."""
     if transcript.sentences and ends != "utterances":
         stored: dict[str, list[Sentence]] = defaultdict(list)
@@ -143,16 +143,8 @@ def labelled_channels(transcript: Transcript, ends: str, language: str | None = 
             if sentence.words:
                 stored[(sentence.channel or "").lower()].append(sentence)
         return {label: _from_sentences(sentences) for label, sentences in stored.items()}
-    channels = {}
-    for label, words in transcript.channels().items():
-        if ends == "stated":
-            labels = np.array([SENTENCE_TYPES.get(word.sentence_end or "", 0) for word in words], dtype=np.int8)
-        else:
-            labels = marked_ends(words, language or transcript.language)
-        if ends == "utterances":
-            labels = labels.clip(min=1) * np.array([word.closes is not None for word in words])
-        channels[(label or "").lower()] = Channel(words, labels)
-    return channels
+    labelled = zip(transcript.channels().items(), sentence_labels(transcript, ends, language), strict=True)
+    return {(label or "").lower(): Channel(words, labels) for (label, words), labels in labelled}
 
 
 def _from_sentences(sentences: list[Sentence]) -> Channel:
