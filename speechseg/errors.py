@@ -36,4 +36,5 @@ class MissingExtraError(SpeechsegError):
         self.purpose, self.extra = purpose, extra
 
     def __str__(self) -> str:
-        return f'{self.purpose} needs the "{self.extra}" extra: in the speechseg checkout, run pip install ".[{self.extra}]"'
+        command = f'pip install ".[{self.extra}]"'
+        return f'{self.purpose} needs the "{self.extra}" extra: in the speechseg checkout, run {command}'

@@ -10,7 +10,7 @@ from speechseg.prosody.tempo import nominal_length
 from speechseg.prosody.timeline import shifted
 
 CUE_COLUMNS = frozenset(name for names in TIMING_COLUMNS.values() for name in names)
-CUE_COUNT = 32
+CUE_COUNT = 34
 # The share of nearby gaps that are longer than each of these tells how this speaker, and this recogniser, pause.
 STYLE_PAUSES = (0.02, 0.25, 0.6)
 STYLE_WORDS = 300
@@ -23,14 +23,21 @@ def _local_mean(values: NDArray[np.floating], reach: int) -> NDArray[np.floating
     return (totals[stop] - totals[first]) / (stop - first)
 
 
-def _recurrence(tokens: Sequence[str]) -> NDArray[np.floating]:
+def _habit(paused: NDArray[np.bool_], kinds: NDArray[np.int64]) -> NDArray[np.floating]:
+    """How much more often than usual the speaker pauses at this word's other occurrences.
+
+    In a language that the network cannot read, this finds the words that open and close sentences.
+    """
+    surplus = paused - paused.sum() / max(len(paused), 1)
+    return 4 * (np.bincount(kinds, surplus)[kinds] - surplus) / (np.bincount(kinds)[kinds] + 2)
+
+
+def _recurrence(kinds: NDArray[np.int64]) -> NDArray[np.floating]:
     """How often each word recurs nearby. In any language the words that recur most are function words."""
-    numbers: dict[str, int] = {}
-    kinds = np.array([numbers.setdefault(token, len(numbers)) for token in tokens], np.int64)
-    keys = kinds * (len(tokens) + 2 * STYLE_WORDS + 1) + np.arange(len(tokens))
+    keys = kinds * (len(kinds) + 2 * STYLE_WORDS + 1) + np.arange(len(kinds))
     ordered = np.sort(keys)
     count = np.searchsorted(ordered, keys + STYLE_WORDS, "right") - np.searchsorted(ordered, keys - STYLE_WORDS)
-    return np.log(count / min(max(len(tokens), 100), 2 * STYLE_WORDS) * 200) / 2
+    return np.log(count / min(max(len(kinds), 100), 2 * STYLE_WORDS) * 200) / 2
 
 
 def cues(
@@ -49,6 +56,9 @@ def cues(
     stretch = column("word_stretch") - usual_stretch
     # Wherever a recogniser put the silence, it shows as time beyond what the two words usually take.
     excess = duration * (1 - np.exp(-stretch))
+    paused = pause + np.fmax(excess - 0.15, 0) > 0.15
+    numbers: dict[str, int] = {}
+    kinds = np.array([numbers.setdefault(token, len(numbers)) for token in tokens], np.int64)
     timed = ~np.isnan(pause)
     timed_share = np.maximum(_local_mean(timed, STYLE_WORDS), 1e-6)
     values = [
@@ -81,6 +91,8 @@ def cues(
         column("others_before"),
         column("others_after"),
         np.log(np.fromiter(map(nominal_length, tokens), np.float64, len(tokens)) / 0.27),
-        _recurrence(tokens),
+        _recurrence(kinds),
+        _habit(paused, kinds),
+        _habit(paused, np.roll(kinds, -1)),
     ]
     return np.nan_to_num(np.array(values, np.float32).T, copy=False, posinf=0, neginf=0)

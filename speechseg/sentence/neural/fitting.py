@@ -14,7 +14,7 @@ from speechseg.prosody.table import ACOUSTIC_COLUMNS, GapTable, column_names
 from speechseg.sentence.calibration import fit_logistic
 from speechseg.sentence.method import NONE, Example, TrainOptions
 from speechseg.sentence.neural.cues import CUE_COLUMNS
-from speechseg.sentence.neural.learning import BATCH_WORDS, Curriculum, Source, learn
+from speechseg.sentence.neural.learning import Curriculum, Source, learn
 from speechseg.sentence.neural.lexicon import UNKNOWN, Lexicon
 from speechseg.sentence.neural.listening import Listener
 from speechseg.sentence.neural.method import Neural, end_log_odds
@@ -24,7 +24,7 @@ from speechseg.sentence.neural.voices import usual_stretches, voices_of
 from speechseg.tokens import token
 
 MOST_WORDS, MOST_PAIRS = 24_000, 40_000
-PASSES, MOST_TRAINING_WORDS, FEWEST_STEPS = 10, 12_000_000, 30
+PASSES, FEWEST_WORDS_SEEN, MOST_WORDS_SEEN = 10, 80_000, 12_000_000
 ADAPTING_PASSES, ADAPTING_PACE = 4, 0.2
 UNKNOWN_LANGUAGE = "und"
 
@@ -54,7 +54,7 @@ def fit(train: Sequence[Example], dev: Sequence[Example], options: TrainOptions)
     voices = voices_of(passages, lexicon, usual) if extra else []
     curriculum = Curriculum(sources, lexicon, usual, [(1.0, voices)] if voices else [], columns)
     words = sum(source.words for source in sources) * (ADAPTING_PASSES if base else PASSES)
-    words = int(np.clip(words, FEWEST_STEPS * BATCH_WORDS * (0.3 if base else 1), MOST_TRAINING_WORDS))
+    words = min(max(words, FEWEST_WORDS_SEEN // (4 if base else 1)), MOST_WORDS_SEEN)
     network = learn(curriculum, words, options.seed, options.progress, start, ADAPTING_PACE if base else 1.0)
 
     language = options.language if reads else None

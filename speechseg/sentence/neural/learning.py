@@ -15,19 +15,30 @@ from speechseg.errors import MissingExtraError
 from speechseg.prosody.timing import timing_columns
 from speechseg.sentence.method import NONE
 from speechseg.sentence.neural.cues import CUE_COLUMNS, cues
-from speechseg.sentence.neural.lexicon import NOTHING, PAIR_COLUMN, UNKNOWN, WORD_COLUMN, Lexicon, hidden_rows
+from speechseg.sentence.neural.lexicon import (
+    NOTHING,
+    PAIR_COLUMN,
+    PIECE_ROWS,
+    RESERVED,
+    UNKNOWN,
+    WORD_COLUMN,
+    Lexicon,
+    hidden_rows,
+)
 from speechseg.sentence.neural.network import Floats, Network
 from speechseg.sentence.neural.passage import UNLABELLED, Passage
 from speechseg.sentence.neural.vary_times import vary_times
 from speechseg.sentence.neural.vary_words import vary_words
 from speechseg.sentence.neural.voices import Voice
 
-WINDOW, BATCH_WINDOWS = 96, 48
-BATCH_WORDS = WINDOW * BATCH_WINDOWS
+WINDOW = 96
+# A short run takes smaller batches, so that it still makes about this many steps.
+FEWEST_WINDOWS, MOST_WINDOWS, WANTED_STEPS = 6, 48, 600
 # Variation and the features that describe a speaker's style are worked out over stretches of this many words.
 STRETCH = 800
 POOL_BATCHES = 24
 WORD_DROPOUT, PAIR_DROPOUT = 0.03, 0.25
+BLUR = (0.08, 0.35)
 Windows = tuple[NDArray[np.int64], Floats, NDArray[np.int8]]
 
 
@@ -44,6 +55,8 @@ class Source:
     untimed_share: float = 0.1
     wordless_share: float = 0.04
     """How often the words are hidden, which teaches the network to serve other languages."""
+    blurred_share: float = 0.1
+    """How often many of the words are unknown, which teaches it to trust pauses when the subject is strange."""
 
     @cached_property
     def _cumulative(self) -> NDArray[np.int64]:
@@ -70,17 +83,17 @@ class Curriculum:
     """Groups of voices, each with its share."""
     columns: frozenset[str] = CUE_COLUMNS
 
-    def batches(self, count: int, random: Generator) -> Iterator[Windows]:
+    def batches(self, count: int, size: int, random: Generator) -> Iterator[Windows]:
         for done in range(0, count, POOL_BATCHES):
             late = done / count
             shares = np.array([(1 - late) * source.early_share + late * source.late_share for source in self.sources])
             wanted = min(POOL_BATCHES, count - done)
             pool, filled = [], 0
-            while filled < wanted * BATCH_WINDOWS:
+            while filled < wanted * size:
                 pool.append(self._windows(self.sources[random.choice(len(shares), p=shares / shares.sum())], random))
                 filled += len(pool[-1][0])
             rows, values, targets = (np.concatenate(part) for part in zip(*pool, strict=True))
-            for chosen in random.permutation(filled)[: wanted * BATCH_WINDOWS].reshape(wanted, -1):
+            for chosen in random.permutation(filled)[: wanted * size].reshape(wanted, -1):
                 yield _steps_first(rows[chosen]), _steps_first(values[chosen]), _steps_first(targets[chosen])
 
     def _windows(self, source: Source, random: Generator) -> Windows:
@@ -105,7 +118,10 @@ class Curriculum:
         if wordless:
             targets[:, 1:] = UNLABELLED
         else:
-            forgotten = random.random(len(rows)) < WORD_DROPOUT
+            blurred = random.random() < source.blurred_share
+            forgotten = random.random(len(rows)) < (random.uniform(*BLUR) if blurred else WORD_DROPOUT)
+            if blurred:
+                rows[forgotten] = random.integers(RESERVED, RESERVED + PIECE_ROWS, rows[forgotten].shape)
             rows[forgotten, WORD_COLUMN] = UNKNOWN
             rows[forgotten | np.roll(forgotten, -1) | (random.random(len(rows)) < PAIR_DROPOUT), PAIR_COLUMN] = NOTHING
         # A passage shorter than a window is repeated to fill it.
@@ -134,9 +150,10 @@ def learn(
         raise MissingExtraError("training the neural method", "train") from error
 
     learner = Learner(len(curriculum.lexicon), seed, start)
-    steps = max(words // BATCH_WORDS, 1)
+    size = min(max(words // (WINDOW * WANTED_STEPS), FEWEST_WINDOWS), MOST_WINDOWS)
+    steps = max(words // (size * WINDOW), 1)
     losses = []
-    for step, windows in enumerate(curriculum.batches(steps, np.random.default_rng(seed))):
+    for step, windows in enumerate(curriculum.batches(steps, size, np.random.default_rng(seed))):
         schedule = min((step + 1) / min(100, steps / 10), 1, (steps - step) / (0.7 * steps))
         losses.append(learner.step(Batch(*windows), pace * schedule))
         if (step + 1) % max(steps // 20, 1) == 0:

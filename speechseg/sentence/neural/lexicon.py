@@ -84,9 +84,6 @@ class Lexicon:
     def _word_rows(self) -> dict[str, int]:
         return dict(zip(self.words, range(RESERVED + PIECE_ROWS, self.first_pair_row), strict=True))
 
-    def row(self, token: str) -> int:
-        return self._word_rows.get(entry(token), UNKNOWN)
-
     def rows(self, tokens: Sequence[str]) -> NDArray[np.int64]:
         """The rows to add up for each token, shape (tokens, PIECES + 2)."""
         numbers: dict[str, int] = {}

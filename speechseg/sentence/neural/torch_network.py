@@ -19,6 +19,8 @@ EMBEDDING_SIZE, CUE_SIZE, STATE_SIZE, HEAD_SIZE = 64, 32, 96, 64
 DROPOUT = 0.1
 MATRIX_RATE, VECTOR_RATE, EMBEDDING_RATE = 0.003, 0.003, 0.02
 MATRIX_DECAY = 0.05
+# Starting from how rare each label is saves a short run from spending its steps on that.
+USUAL_LOG_ODDS = (0.0, -2.5, -4.5, -2.5, -2.5)
 COMMA_WEIGHT, CAPITAL_WEIGHT = 0.5, 0.25
 
 
@@ -37,6 +39,7 @@ class Tagger(nn.Module):
         self.lstm = nn.LSTM(EMBEDDING_SIZE + CUE_SIZE, STATE_SIZE, LAYERS, bidirectional=True)
         self.head = nn.Linear(2 * STATE_SIZE + CUE_SIZE, HEAD_SIZE)
         self.output = nn.Linear(HEAD_SIZE, OUTPUTS)
+        self.output.bias.data = torch.tensor(USUAL_LOG_ODDS)
 
     def forward(self, words: torch.Tensor, cues: torch.Tensor) -> torch.Tensor:
         heard = self.cues(cues).relu()

@@ -22,19 +22,19 @@ NUMBER_WORDS = frozenset(
 def vary_words(passage: Passage, random: Generator) -> Passage:
     """Some recognisers write digits and drop hesitations; all of them make errors."""
     if random.random() < 0.6:
-        passage = _written_forms(passage)
+        passage = written_forms(passage)
     if random.random() < 0.5:
         tokens = passage.tokens
         hesitant = np.array([token in FILLERS or token[-1] == "-" for token in tokens])
         if random.random() < 0.5:
             hesitant[:-1] |= (tokens[:-1] == tokens[1:]) & (passage.ends[:-1] == NONE)
-        passage = _without(passage, hesitant)
+        passage = without(passage, hesitant)
     if random.random() < 0.5:
         passage = _misheard(passage, random.uniform(0, 0.1), random)
     return passage
 
 
-def _without(passage: Passage, dropped: NDArray[np.bool_]) -> Passage:
+def without(passage: Passage, dropped: NDArray[np.bool_]) -> Passage:
     """A dropped word's time becomes pause, and its sentence end passes to the word before."""
     dropped = np.append(False, dropped[1:])
     firsts = np.flatnonzero(~dropped)
@@ -48,10 +48,10 @@ def _misheard(passage: Passage, rate: float, random: Generator) -> Passage:
     wrong = random.random(len(passage)) < rate
     tokens, capitals = passage.tokens.copy(), passage.capitals.copy()
     tokens[wrong], capitals[wrong] = random.choice(passage.tokens, wrong.sum()), UNLABELLED
-    return _without(replace(passage, tokens=tokens, capitals=capitals), random.random(len(passage)) < rate / 3)
+    return without(replace(passage, tokens=tokens, capitals=capitals), random.random(len(passage)) < rate / 3)
 
 
-def _written_forms(passage: Passage) -> Passage:
+def written_forms(passage: Passage) -> Passage:
     """ "twenty twenty one" becomes a year, "six point five percent" a percentage and "c e o" one word."""
     tokens, end = passage.tokens.copy(), passage.end.copy()
     said, open_after = passage.tokens.tolist(), (passage.ends == NONE) & (passage.commas != 1)
@@ -74,7 +74,7 @@ def _written_forms(passage: Passage) -> Passage:
         else:
             continue
         end[first], absorbed[first + 1 : stop] = end[stop - 1], True
-    merged = _without(replace(passage, tokens=tokens, end=end), absorbed)
+    merged = without(replace(passage, tokens=tokens, end=end), absorbed)
     return replace(merged, commas=np.maximum.reduceat(passage.commas, np.flatnonzero(~absorbed)))
 
 
