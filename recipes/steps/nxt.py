@@ -27,15 +27,16 @@ def files_of(folder: Path, meeting: str) -> dict[str, Path]:
     return files
 
 
-def children(element: Element, folder: Path) -> Iterator[Element]:
+def children(element: Element, folder: Path, strict: bool = True) -> Iterator[Element]:
     """What the `nite:child` links at any depth below `element` point to, in the files of `folder`."""
     for link in element.iter(f"{NITE}child"):
         name, _, ids = link.get("href", "").partition("#")
         items, places = _index(folder / name)
         ends = re.findall(r"id\(([^)]*)\)", ids)
-        if not ends or not all(end in places for end in ends):
+        if ends and all(end in places for end in ends):
+            yield from items[places[ends[0]] : places[ends[-1]] + 1]
+        elif strict:
             raise InputError(f"nothing answers to the link {ids}", folder / name)
-        yield from items[places[ends[0]] : places[ends[-1]] + 1]
 
 
 def time_of(element: Element, attribute: str) -> float | None:
@@ -44,7 +45,8 @@ def time_of(element: Element, attribute: str) -> float | None:
 
 
 def first_time(topic: Element, folder: Path) -> float | None:
-    times = (time_of(child, "starttime") for child in children(topic, folder))
+    # A few of the links in ICSI's topic files lead nowhere.
+    times = (time_of(child, "starttime") for child in children(topic, folder, strict=False))
     return min((time for time in times if time is not None), default=None)
 
 

@@ -49,7 +49,8 @@ def icsi_meeting(name):
         ),
         f"c/Segments/{name}.A.segs.xml": '<segment nite:id="w0" starttime="0.9"/>',
         f"c/Contributions/TopicSegmentation/{name}.topic.xml": (
-            f'<topic description="craft"><topic>{link(f"{name}.A.segs.xml", 0, 0)}</topic></topic>'
+            f'<topic description="craft"><topic>{link(f"{name}.A.segs.xml", 0, 0)}</topic>'
+            f"{link(f'{name}.A.segs.xml', 404, 404)}</topic>"
         ),
     }
 
