@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 
 from speechseg.align.estimate import estimate_times
-from speechseg.align.search import Search
+from speechseg.align.search import FEWEST_WORDS, Search
 from speechseg.align.sound import FRAMES_PER_SECOND, Sound
 from speechseg.align.sphinx import Heard, english_lexicon
 from speechseg.audio import Audio, Source, open_feeds
@@ -21,6 +21,7 @@ def align_transcript(transcript: Transcript, audio: Audio, jobs: int) -> Transcr
         raise InputError(f'only English can be aligned, and the language is "{language}"', transcript.source)
     if not transcript.words:
         return transcript
+    # A missing extra is reported before any audio is decoded.
     english_lexicon()
     words, phones = list(transcript.words), []
     with open_feeds(transcript, audio) as feeds:
@@ -69,10 +70,12 @@ def _find(
         sound = Sound.of(source, side, Path(folder) / "sound")
         text = [names[sounds[words[index].text]] for index in sayable]
         search = Search(sound, text, {name: variants for variants, name in names.items()}, jobs)
-        if not search.anchor():
+        if search.anchor():
+            search.fill()
+        # A few murmurs on one channel of a meeting are too little to judge its audio by.
+        elif len(words) >= min(FEWEST_WORDS, len(transcript.words)):
             what = transcript.source or transcript.recording
             raise InputError(f"this is not the audio of {what}: too few of its words can be heard in it", source.name)
-        search.fill()
     found = dict(zip(sayable, search.found, strict=True))
     return [found.get(index) for index in range(len(words))], sound.frames / FRAMES_PER_SECOND
 

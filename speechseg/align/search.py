@@ -82,6 +82,11 @@ class Search:
         answers = self._in_batches(answer, self._model, [question for _, question in asked], QUESTIONS_PER_BATCH)
         for (low, question), heard in zip(asked, answers, strict=True):
             self._take(low, question, heard)
+        # Two holes can share a word of context, and each moves it a little.
+        previous = None
+        for index, word in enumerate(self.found):
+            if word:
+                self.found[index] = previous = _after(word, previous)
 
     def _keep(self, low: int, high: int, heard: list[Heard]) -> bool:
         """Keep the anchors between these words and what was heard, if there are more than chance would give."""
@@ -121,12 +126,12 @@ class Search:
             return
         words, reach = min(words, EDGE_WORDS), min(EDGE_FRAMES, frames // 2)
         # The two edges may share words: whichever finds one first keeps it.
+        head = Hole(hole.low, hole.low + words, hole.first, hole.first + reach)
+        tail = Hole(hole.high - words, hole.high, hole.stop - reach, hole.stop)
         if before and reach:
-            yield self._question(
-                Hole(hole.low, hole.low + words, hole.first, hole.first + reach), before, [], "doubted"
-            )
+            yield self._question(head, before, [], "doubted")
         if after and reach:
-            yield self._question(Hole(hole.high - words, hole.high, hole.stop - reach, hole.stop), [], after, "doubted")
+            yield self._question(tail, [], after, "doubted")
 
     def _context(self, index: int, step: int) -> list[Heard]:
         """The found words from `index` outwards that follow one another closely, in spoken order."""
@@ -157,12 +162,8 @@ class Search:
         if -1 in new or any(self.found[index] for index in range(min(new), high)):
             return
         new |= dict(enumerate(said[:head], low)) | dict(enumerate(said[len(said) - tail :], high))
-        # Two holes can share a word of context, and each moves it a little.
-        previous = next(
-            (word for index in range(min(new) - 1, max(low - 2, -1), -1) if (word := self.found[index])), None
-        )
-        for index, word in sorted(new.items()):
-            self.found[index] = previous = _after(word, previous)
+        for index, word in new.items():
+            self.found[index] = word
 
     def _in_batches(self, work: Callable[..., list[Any]], stem: Path, items: Sequence[Any], size: int) -> list[Any]:
         batches = [items[first : first + size] for first in range(0, len(items), size)]

@@ -74,6 +74,13 @@ def test_each_side_of_a_call_is_aligned_to_its_own_channel(opening):
     assert {phone.channel for phone in aligned.phones} == {"A", "B"}
 
 
+def test_a_channel_with_a_few_unheard_words_gets_estimates(opening):
+    words, (samples, rate) = opening(12)
+    stereo = np.stack([samples, np.random.default_rng(0).normal(0, 0.001, len(samples))], axis=1)
+    call = (*untimed(words), Word("uh-huh", channel="2"), Word("right", channel="2"))
+    assert [word.estimated for word in align(Transcript("x", call), (stereo, rate)).words] == [False] * 12 + [True] * 2
+
+
 def test_two_jobs_give_what_one_does(opening, monkeypatch):
     monkeypatch.setattr(search, "PIECES_PER_BATCH", 1)
     monkeypatch.setattr("speechseg.align.sound.cut_at_pauses", lambda power: [(0, 187), (187, len(power))])
