@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import ctypes
+import sys
 import tempfile
+from binascii import hexlify
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -21,19 +24,24 @@ from speechseg.sentence.scorer import Arrays, Scorer
 
 LABELS = ("none", "end")
 MODEL_FILE = "model.crfsuite"
-PENALTIES = (4.0, 1.5, 12.0)
-ITERATIONS = 50
-TRAINING_CHAIN = 200
+PENALTIES = (3.0, 1.0, 8.0)
+# Passes over the data: enough to visit about this many gaps, within these bounds.
+VISITS, FEWEST_PASSES, MOST_PASSES = 1_000_000, 6, 10
+TRAINING_CHAIN = 100
 # Long inputs are tagged in windows, to bound memory. A label's influence is long gone after MARGIN gaps.
 WINDOW, MARGIN = 4000, 40
 
 
-def attributes(active: NDArray[np.int32]) -> list[list[str]]:
-    """CRFsuite's input: the names of the features that are on, after a constant one.
+def attributes(active: NDArray[np.int32]) -> list[list[bytes]]:
+    """CRFsuite's input: for each gap, feature 0, which is always on, and the others' numbers from 1, in hexadecimal.
 
     All have the value 1, since CRFsuite silently drops features with negative sums and learns nothing after a NaN.
     """
-    return [["bias", *[str(feature) for feature in row if feature >= 0]] for row in active.tolist()]
+    on = np.column_stack([np.ones(len(active), np.bool_), active >= 0])
+    numbers = np.pad(active + 1, ((0, 0), (1, 0)))[on]
+    # Formatting them all in one call takes a tenth of the time that a loop does.
+    names = np.frombuffer(hexlify(numbers.astype(">u4").tobytes()), "S8").tolist()
+    return [names[first:stop] for first, stop in pairwise([0, *np.cumsum(on.sum(axis=1)).tolist()])]
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,15 +79,24 @@ def _chains(rows: Rows) -> Iterator[slice]:
         yield from (slice(start, min(start + TRAINING_CHAIN, stop)) for start in range(first, stop, TRAINING_CHAIN))
 
 
-def fit_chain(train: Labelled, penalty: float) -> Chain:
-    """By L-BFGS, since CRFsuite's online trainers shuffle with a generator that cannot be seeded."""
+def fit_chain(train: Labelled, penalty: float, seed: int) -> Chain:
+    """By stochastic gradient descent, which gets as far as L-BFGS does in a quarter of the time."""
     from sklearn_crfsuite import CRF
 
     indicators = Indicators.fit(train.rows)
     active, chains = indicators.active(train.rows), list(_chains(train.rows))
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, MODEL_FILE)
-        crf = CRF(algorithm="lbfgs", c2=penalty, max_iterations=ITERATIONS, model_filename=str(path))
+        crf = CRF(
+            algorithm="l2sgd",
+            c2=penalty,
+            max_iterations=int(np.clip(VISITS // len(active), FEWEST_PASSES, MOST_PASSES)),
+            calibration_samples=200,
+            calibration_max_trials=6,
+            model_filename=str(path),
+        )
+        # CRFsuite shuffles with the C library's generator and has no seed of its own. To it, 0 and 1 are one seed.
+        ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None).srand(seed + 1)
         crf.fit(
             (attributes(active[chain]) for chain in chains),
             ([LABELS[end] for end in train.targets[chain].tolist()] for chain in chains),
@@ -95,7 +112,7 @@ class Crf(Classifier):
 
     @classmethod
     def learn(cls, train: Labelled, dev: Labelled, options: TrainOptions) -> Scorer:
-        return tuned(lambda penalty: fit_chain(train, penalty), PENALTIES, train, dev)
+        return tuned(lambda penalty: fit_chain(train, penalty, options.seed), PENALTIES, train, dev)
 
     def store(self) -> Stored:
         """CRFsuite's model is a file of its own, which its own tools can read."""

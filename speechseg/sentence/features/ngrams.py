@@ -49,7 +49,7 @@ def terms(template: str) -> list[tuple[str, int]]:
 
 
 def ngram_keys(templates: Sequence[str], streams: Mapping[str, Symbols]) -> NDArray[np.int64]:
-    """Each template's symbols at each gap packed into one integer, negative if any is absent; shape (templates, gaps)."""
+    """Each template's symbols packed into one integer, negative if any is absent; shape (templates, gaps)."""
     count = len(streams["pause"])
     edge = np.full(_REACH, EDGE)
     padded = {name: np.concatenate([edge, symbols, edge]) for name, symbols in streams.items()}

@@ -36,7 +36,7 @@ class Summaries:
 
     @classmethod
     def fit(cls, train: Labelled, seed: int, log_linear: bool = True) -> tuple[Summaries, NDArray[np.float32]]:
-        """The summaries for new data, and the out-of-fold matrix to train on. Without `log_linear`, all scores are 0."""
+        """The summaries for new data, and the out-of-fold matrix to train on. Without `log_linear`, scores are 0."""
         rows = replace(train.rows, values=train.rows.values[:, :0])
         templates = np.flatnonzero((rows.ngrams < 0).mean(axis=0) <= MOST_UNSEEN)
         folds = rows.positions * FOLDS // (rows.positions.max() + 1)
