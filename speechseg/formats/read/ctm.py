@@ -12,7 +12,7 @@ from speechseg.errors import InputError
 from speechseg.formats.read.assemble import Result, Unparsed, assemble, by_channel, flatten, sort_rows
 from speechseg.formats.read.ctm_rows import CtmRows, best_splitter, is_plausible, is_row, parse_rows, sample_lines
 from speechseg.formats.read.draft import Draft, Utterance
-from speechseg.formats.read.fields import Splitter, end_time, is_header, locate, quoted
+from speechseg.formats.read.fields import Splitter, check_word_count, end_time, is_header, locate, quoted
 from speechseg.formats.read.kaldi_tables import KaldiTables, Place, Segment, find_symbols, read_symbols
 from speechseg.formats.read.options import ReadOptions, StrPath
 from speechseg.formats.read.row_index import Run, numbered_lines
@@ -39,9 +39,12 @@ def read(source: Source, options: ReadOptions) -> Iterator[Result | Unparsed]:
         warnings.append("every word is an integer; if they are Kaldi's ids, pass words.txt with --word-symbols")
     if options.segments is not None and not file.is_relative:
         warnings.append(f"{options.segments} lists none of the ids as an utterance, so times were not shifted")
+    absent = sorted(tables.utterances.keys() - file.recordings.keys()) if file.is_relative else []
+    once = [f"has no rows for {len(absent):,} of the recordings in segments, such as {quoted(a)}" for a in absent[:1]]
     for name in file.recordings:
         places = [] if file.is_relative else tables.utterances.get(name, [])
         remarks = [*warnings, *_unaligned(tables.utterances.get(name, []), file.recordings[name], file.is_relative)]
+        remarks, once = remarks + once, []
         try:
             yield Unparsed(name, partial(_transcript, name, file.recording(name), places, tables.links(name), remarks))
         except InputError as error:
@@ -84,6 +87,7 @@ class CtmFile:
 
     def recording(self, recording: str) -> CtmRecording:
         parts = [(name, self._tables.place(name), self.rows.index.runs(name)) for name in self.recordings[recording]]
+        check_word_count(sum(text.count("\n") + 1 for _, _, runs in parts for _, text in runs))
         if self.is_relative and recording not in self._tables.utterances:
             name, _, runs = parts[0]
             raise InputError(f"the utterance {quoted(name)} is not in the segments file", self.rows.name, runs[0][0])

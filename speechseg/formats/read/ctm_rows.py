@@ -129,7 +129,6 @@ def parse_rows(lines: Iterable[tuple[int, str]], split: Splitter) -> list[Draft]
                         continue
             if word := _parse_row(row, alternatives):
                 words.append(word)
-            fields.check_word_count(len(words))
         if alternatives:
             raise InputError("<ALT_BEGIN> has no <ALT_END>")
     except InputError as error:

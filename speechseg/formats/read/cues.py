@@ -156,7 +156,7 @@ def _mark_speakers(cues: list[Cue]) -> None:
     for line, first, label, rest, opens, bracketed in starts:
         if label is not None:
             named = is_name(label)
-            certain = bracketed or (named and label.isupper() and len(label) > 1)
+            certain = bracketed or (named and label.isupper() and len(label) > 2 and not rest.isupper())
             usual = uses_labels and named and (opens or label in names)
             # Zoom labels every cue, with whatever name a person typed.
             if certain or usual or (opens and (always or (mostly and label in names))):

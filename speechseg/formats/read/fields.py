@@ -133,7 +133,7 @@ def split_spaces(line: str) -> list[str]:
     """Fields between spaces and tabs. A no-break space belongs to its word, unless the row has no other spaces."""
     if line.isascii() or len(fields := re.findall(r"[^ \t]+", line.strip())) < 2:
         return line.split()
-    return fields
+    return list(filter(None, map(str.strip, fields)))
 
 
 def split_cells(line: str, delimiter: str) -> list[str]:

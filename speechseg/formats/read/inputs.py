@@ -56,6 +56,7 @@ def files_of(path: StrPath, options: ReadOptions = DEFAULTS) -> list[Path]:
     """Every file that reading `path` may open, so that no output is written over one."""
     named = (options.phones, options.speakers, options.word_symbols, options.phone_symbols)
     files = [Path(name) for name in named if name is not None]
+    files += [file for folder in files if is_folder(folder) for file in folder.glob("*")]
     for found in find_inputs([path]):
         folder = found if is_folder(found) else found.parent
         try:

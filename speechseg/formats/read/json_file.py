@@ -32,7 +32,8 @@ STREAMING = (saved_result, lhotse)
 WRAPPER_DEPTH = 3
 
 
-_OBJECT = re.compile(r"""\s*+(?:\[\s*+)*+(?:\{\s*+(?:["'][^\n"']*+["']\s*+:|\})|\]\s*+$)""")
+# A code fence or a comment above an object is an error to report, and no reason to read the file as prose.
+_OBJECT = re.compile(r"""\s*+(?:(?:```|//).*+\s*+)?(?:\[\s*+)*+(?:\{\s*+(?:["'][^\n"']*+["']\s*+:|\})|\]\s*+$)""")
 _LIST_OF_WORDS = re.compile(r'\s*+\[\s*+\[?\s*+"[^"\n]*+"\s*+(?:,\s*+["0-9n]|\]\s*+$)|\s*+\[{9}')
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from speechseg.errors import InputError
-from speechseg.formats import limits
 from speechseg.formats.read import fields
 from speechseg.formats.read.assemble import Result, assemble
 from speechseg.formats.read.draft import Draft, freeze
@@ -13,7 +12,7 @@ from speechseg.formats.read.joining import join_tokens
 from speechseg.formats.read.labels import is_name, recurring, split_label
 from speechseg.formats.read.options import ReadOptions
 from speechseg.formats.read.source import Source
-from speechseg.formats.read.words import text_drafts
+from speechseg.formats.read.words import check_length, text_drafts
 from speechseg.transcript import Layout, Sentence, Transcript
 
 _HEADING = re.compile(r"#{1,6}\s+\S")
@@ -68,8 +67,7 @@ def with_sentences(recording: str, sentences: Sequence[Sentence]) -> Transcript:
 
 def layout(text: str) -> list[Line]:
     """The lines, each with the unit that it ends and its speaker, and without the speaker's label."""
-    if len(text) > limits.MAX_WORDS:
-        fields.check_word_count(len(text.split(None, limits.MAX_WORDS)))
+    check_length(text)
     lines: list[Line] = []
     for number, line in enumerate([*text.split("\n"), ""], 1):
         if line := line.strip():

@@ -21,8 +21,8 @@ def in_time_order(items: list[Item], starts: Sequence[float | None]) -> list[Ite
     An item with no start stays after the one before it. Small steps back mean something only where the given order
     does, so rows that are shuffled throughout are simply sorted.
 
-    >>> in_time_order(list("cdab"), [5.0, 4.5, 1.0, 2.0])
-    ['a', 'b', 'c', 'd']
+    >>> in_time_order(list("deabc"), [5.0, 4.5, 1.0, 2.0, 3.0])
+    ['a', 'b', 'c', 'd', 'e']
     """
     times = cast("Sequence[float]", starts)
     if None in starts:

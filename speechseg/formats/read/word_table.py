@@ -25,18 +25,19 @@ def _header(source: Source) -> tuple[str, fields.Splitter] | None:
         for split in (_split_bars, *map(fields.split_on, "\t;,"), str.split):
             row = split(line)
             names = list(map(fields.column_name, row[:50]))
-            # With only spaces between them, the headings could be a sentence.
-            if split is str.split and (None in names or len(names) < 3 or not _has_times(source, names)):
-                continue
-            if fields.is_header(row) and "word" in names and ("start" in names or row[0] == "token"):
+            timed = "start" in names and not {"word", "end", "duration"}.isdisjoint(names)
+            if fields.is_header(row) and (row[0] == "token" or (timed and _heads_rows(source, line, split, names))):
                 return line, split
     return None
 
 
-def _has_times(source: Source, names: list[str | None]) -> bool:
-    rows = [line.split() for line in source.head_lines]
-    at = names.index("start") if "start" in names else len(names)
-    return 2 * sum(len(row) > at and fields.is_number(row[at]) for row in rows) >= len(rows)
+def _heads_rows(source: Source, header: str, split: fields.Splitter, names: list[str | None]) -> bool:
+    """The headings could be a sentence, unless the lines below have times where they say."""
+    rows = [row for line in source.head_lines[source.head_lines.index(header) + 1 :] if any(row := split(line))]
+    if (not rows or split is str.split) and (None in names or len(names) < 3):
+        return False
+    at = names.index("start")
+    return 2 * sum(len(row) > at and (row[at] == "" or row[at][0] in "0123456789.") for row in rows) >= len(rows)
 
 
 def matches(source: Source) -> bool:
@@ -45,6 +46,8 @@ def matches(source: Source) -> bool:
         return False
     line, split = header
     names = list(map(fields.column_name, split(line)))
+    if len(source.head_lines) == 1:
+        return True
     if names[:5] == ["recording", "channel", "speaker", "start", "end"] or names[1:5] == _CTM_COLUMNS[:4]:
         return split is not str.split and "\t" not in line
     return names[:5] != _CTM_COLUMNS or names[5:] not in ([], ["confidence"], ["confidence", None, "speaker"])
@@ -62,6 +65,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Result]:
             below_header = True
         elif below_header and any(row := split(line)):
             try:
+                _check_whole(line, row, header)
                 recording, utterance = table.parse(row, source.stem)
             except InputError as error:
                 raise fields.locate(error, line_number) from None
@@ -76,9 +80,20 @@ def read(source: Source, options: ReadOptions) -> Iterator[Result]:
         yield assemble(recording, sort_rows([word for utterance in utterances for word in utterance.words]))
 
 
+def _check_whole(line: str, row: list[str], header: str) -> None:
+    """A stray line, or half of a cell that spans lines, must not pass for a word without times."""
+    delimiter = next((character for character in "|\t;," if character in header), " ")
+    if len(row) == 1 and delimiter not in line:
+        raise InputError("the row has only one field")
+    if delimiter in ";," and line.count('"') % 2 and any(cell.startswith('"') for cell in row):
+        raise InputError("a quoted cell does not end on its line")
+
+
 class _Table:
     def __init__(self, headings: list[str], whisper_tsv: bool) -> None:
         self._names = [fields.column_name(heading) or heading.lower() for heading in headings]
+        if "word" not in self._names:
+            raise InputError('the header names no column of words, such as "word" or "text"', place=1)
         self._whisper_tsv = whisper_tsv
         self._in_ms = {n for n, h in zip(self._names, headings, strict=True) if re.search(r"[_(]ms\)?$", h.lower())}
         self.has_utterances = headings[self._names.index("word")].lower() in ("text", "transcript", "words")

@@ -4,7 +4,9 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from speechseg.formats import limits
 from speechseg.formats.read.draft import Draft
+from speechseg.formats.read.fields import check_word_count
 
 _IDEOGRAPHS = (
     "\u3005-\u3007\u3041-\u30fa\u30fc-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U000323af"
@@ -80,12 +82,21 @@ def need_no_space(before: str, after: str) -> bool:
     return (is_unspaced(last) and is_unspaced(first)) or before[-1] in _WIDE_CLOSERS or after[0] in _WIDE_OPENERS
 
 
+def check_length(text: str) -> None:
+    """Refuse running text that has too many words, before any time or memory goes into them."""
+    if len(text) > limits.MAX_WORDS:
+        check_word_count(len(text.split(None, limits.MAX_WORDS)))
+        if not text.isascii():
+            check_word_count(re.subn(_NEEDS_SPLIT, "", text, count=limits.MAX_WORDS + 1)[1])
+
+
 def split_text(text: str) -> list[tuple[str, bool]]:
     """Each token of running text, and whether a space follows it. Each Chinese or Japanese character is a token.
 
     >>> split_text("雨停。“好” v2.0 ok")
     [('雨', False), ('停。', False), ('“好”', True), ('v2.0', True), ('ok', True)]
     """
+    check_length(text)
     if text.isascii() or max(text) < "\u3000" or not re.search(_NEEDS_SPLIT, text):
         return [(token, True) for token in text.split()]
     tokens = []

@@ -132,3 +132,20 @@ def test_whispers_tsv_is_in_milliseconds(spans):
 def test_a_spreadsheet(spans, refusal):
     assert spans('Word;Start (s);End (s)\n"a;b";1,5;2\n;;\n') == [("a;b", 1.5, 2)]
     assert refusal("word,start,end\na,1,5,2,5\n") == "talk:2: the row has 5 fields, and the header only 3"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('word,start,end\n"two\nlines",1,2\n', "talk:2: the row has only one field"),
+        ('start,end,word\n1,2,"two\nlines"\n', "talk:2: a quoted cell does not end on its line"),
+        ("word,start,end\na,1,2\n```\n", "talk:3: the row has only one field"),
+        ("start,end\n1,2\n", "talk:1: the header names no column of words"),
+    ],
+)
+def test_a_broken_table_gives_no_wrong_words(refusal, text, message):
+    assert refusal(text).startswith(message)
+
+
+def test_a_header_alone_has_no_words(texts):
+    assert texts("recording\tchannel\tstart\tduration\tword\n") == []

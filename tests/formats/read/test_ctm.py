@@ -116,3 +116,7 @@ def test_memory_does_not_grow_with_the_words_in_a_file(save, monkeypatch):
         return size
 
     assert peak(400) < 1.2 * peak(100)
+
+
+def test_unusual_white_space_is_no_word(refusal):
+    assert refusal(CLEAN + "call A 3.5 0.2 \u2028 \u3000\n").endswith("this one has 4 fields")

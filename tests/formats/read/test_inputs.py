@@ -101,7 +101,7 @@ def test_a_gzip_bomb_is_refused(refusal, line):
 def test_limits(refusal, save, monkeypatch):
     assert refusal("fine\n" + "x" * 5000).startswith('talk:2: the word "xxx')
     monkeypatch.setattr(limits, "MAX_WORDS", 3)
-    for content in ("a b c d", "r 1 0.5 0.2 a\n" * 4, ["a", "b", "c", "d"]):
+    for content in ("a b c d", "雨停了我们", "r 1 0.5 0.2 a\n" * 4, ["a", "b", "c", "d"]):
         assert refusal(content) == "talk: a recording has more words than the limit of 3"
     monkeypatch.setattr(limits, "MAX_CHARACTERS", 10)
     with pytest.raises(InputError, match="larger than the limit of 10 characters"):

@@ -158,3 +158,9 @@ def test_wrong_objects():
         from_object(7)
     with pytest.raises(InputError, match=r"^mine:\[1\]\[1\]: the time -3 is negative"):
         from_object([("a", 0, 1), ("b", -3, 1)], "mine")
+
+
+@pytest.mark.parametrize("kind", [int, float, str])
+def test_assemblyais_milliseconds_however_they_are_spelled(spans, kind):
+    assert spans({"words": [{"text": "go", "start": kind(500), "end": kind(900)}]}) == [("go", 0.5, 0.9)]
+    assert spans({"words": [{"text": "go", "start": kind(1), "end": kind(2)}]}) == [("go", 1, 2)]

@@ -105,6 +105,8 @@ def test_missing_alignments_and_symbols_are_mentioned(folder):
     [call] = read_transcripts(folder(CALL | {"ctm": "ann-1 1 0.4 0.3 7\n"}))
     assert "--word-symbols" in call.warnings[0]
     assert call.warnings[1] == "2 of the 3 utterances in segments have no rows"
+    [call] = read_transcripts(folder(ALIGNED | {"segments": CALL["segments"] + "u lost 0 1\n"}))
+    assert call.warnings == ('has no rows for 1 of the recordings in segments, such as "lost"',)
 
 
 @pytest.mark.parametrize(

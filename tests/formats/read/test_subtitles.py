@@ -29,6 +29,7 @@ def test_cues_are_utterances_not_sentences(read):
         (["(door\nslams)", "[wind howls] re-run (v2) (laughs) ♪"], "re-run (v2)"),
         (["- Ready?\n- Yes.", ">> Go -5"], "Ready? Yes. Go -5"),
         (["Remember: bring a coat", "or not"], "Remember: bring a coat or not"),
+        (["HE SAID: GO", "AI: a history", "of", "it"], "HE SAID: GO AI: a history of it"),
         (["雨停\n了。", "我们"], "雨停了。我们"),
         (["<u>go</u> on now", "go <u>on</u> now", "go on <u>now</u>"], "go on now"),
         (["one", "one\ntwo", "two\nthree"], "one two three"),

@@ -7,22 +7,21 @@ from speechseg.formats.read.fields import language_code
 from speechseg.formats.read.json_dialects.entries import entry, only, stripped
 from speechseg.formats.read.json_node import Node
 
-SHORTEST_WORD_MS = 20
+SHORTEST_WORD = 0.02
 
 
 def matches(node: Node) -> bool:
-    """By its own keys or, in a trimmed copy, by whole-number times that are too long for seconds."""
+    """By its own keys or, in a trimmed copy, by times that are too long for seconds."""
     words = node.get("words")
     if node.has("segments") or not words.is_list or words.at(0).has("word"):
         return False
     if node.has("audio_url", "acoustic_model", "language_model"):
         return True
-    spans = [
-        (word.get("start").value, word.get("end").value) for word in map(words.at, range(min(len(words.value), 20)))
-    ]
-    if not all(type(time) is int for span in spans for time in span):
+    if ":" in str(words.at(0).get("start").value):
         return False
-    return 2 * sum(end - start >= SHORTEST_WORD_MS for start, end in spans) > len(spans)
+    spans = [(word.get("start").time(1000), word.get("end").time(1000)) for word in words.objects()[:20]]
+    lengths = [end - start for start, end in spans if start is not None and end is not None]
+    return 2 * sum(length >= SHORTEST_WORD for length in lengths) > len(lengths)
 
 
 def read(nodes: list[Node], name: str) -> Iterator[Result]:

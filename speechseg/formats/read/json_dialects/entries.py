@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from speechseg.formats.read.draft import Draft
 from speechseg.formats.read.json_node import Node
 
-WORD_KEYS = ("punctuated_word", "word", "text", "token", "content")
+WORD_KEYS = ("word", "text", "token", "content")
 START_KEYS = ("start", "start_time", "startTime", "begin")
 END_KEYS = ("end", "end_time", "endTime")
 SPEAKER_KEYS = ("speaker", "speaker_label", "speaker_id")
@@ -21,7 +21,7 @@ def span(node: Node, per_second: int = 1) -> tuple[float | None, float | None]:
 def entry(node: Node, speaker: str | None = None, channel: str | None = None, per_second: int = 1) -> Draft:
     """A word with its white space still on it. `speaker` and `channel` serve where the entry has none."""
     return Draft(
-        node.get(*WORD_KEYS).word(),
+        node.get("punctuated_word").text() or node.get(*WORD_KEYS).word(),
         *span(node, per_second),
         node.get(*SPEAKER_KEYS).label() or speaker,
         node.get("channel").label() or channel,

@@ -17,7 +17,7 @@ _KEYS = ("start", "duration", "channel", "text", "language", "speaker", "alignme
 
 
 def matches(node: Node) -> bool:
-    return node.has("recording_id") and node.has("duration") and not node.has("word", "words", "segments")
+    return node.has("recording_id", "alignment") and node.has("duration") and not node.has("word", "words", "segments")
 
 
 def read(nodes: Iterable[Node | InputError], name: str) -> Iterator[Result]:
