@@ -56,15 +56,20 @@ def read_nlp(path: Path) -> list[Word]:
     for row in csv.DictReader(read_text(path).splitlines(), delimiter="|", quoting=csv.QUOTE_NONE):
         try:
             text = "".join(row["token"].lower().split()).rstrip(".?")
-            start, end = (float(row[column]) if row[column] else None for column in ("ts", "endTs"))
+            start, end = (_time(row[column]) for column in ("ts", "endTs"))
             mark = _MARKS.get(row["punctuation"])
-        except (KeyError, ValueError):
+        except (KeyError, AttributeError, ValueError):
             raise InputError(f"not a row of an .nlp file: {list(row.values())}", path) from None
         if not _NOT_SPEECH.fullmatch(text):
             words.append(Word(text, start, end, channel="A"))
         if mark:
             end_sentence(words, mark)
     return words
+
+
+def _time(field: str) -> float | None:
+    # One published row has its full stop in this column.
+    return float(field) if field.strip(".") else None
 
 
 if __name__ == "__main__":
