@@ -16,12 +16,13 @@ from speechseg.topic.discourse import Discourse
 from speechseg.topic.prior import Prior, Weights
 
 # What to hide so that a recording also trains the conditions that have less than it does.
-HIDDEN = ((), ("speakers", "overlap"), ("pause", "rate", "overlap", "pitch", "energy"))
+_UNTIMED = ("pause", "rate", "overlap", "pitch", "energy")
+HIDDEN = ((), ("overlap",), ("speakers", "overlap"), _UNTIMED, ("speakers", *_UNTIMED))
 # People place one boundary some words apart, so the gaps this close to one are not taught as counter-examples.
 DOUBT_WORDS = 8
 # Only one in this many gaps without a boundary is used, at that many times the weight.
-THINNING = 4
-CUE_STIFFNESS, WORD_STIFFNESS = 10.0, 10.0
+THINNING = 6
+CUE_STIFFNESS, WORD_STIFFNESS = 30.0, 30.0
 EDGE_SMOOTHING = 2000
 
 
@@ -46,8 +47,7 @@ def fit_prior(examples: Sequence[Example], start: Prior) -> Prior:
     rows: dict[str, list[_Rows]] = {condition: [] for condition in CONDITIONS}
     for example in examples:
         whole = _rows(example, start)
-        hidden = (*HIDDEN, HIDDEN[1] + HIDDEN[2])
-        views = {view.condition: view for view in (whole.cues.without(groups) for groups in reversed(hidden))}
+        views = {view.condition: view for view in (whole.cues.without(groups) for groups in reversed(HIDDEN))}
         for condition, view in views.items():
             rows[condition].append(replace(whole, cues=view))
     conditions = {
@@ -107,7 +107,7 @@ def _fit(rows: Sequence[_Rows], start: Weights) -> Weights:
 
     best = minimize(loss, centre, jac=True, method="L-BFGS-B", options={"maxiter": 300, "ftol": 1e-7}).x
     cues = {**start.cues, **dict(zip(names, best[1:split].tolist(), strict=True))}
-    return Weights(float(best[0]), cues, best[split:].reshape(start.words.shape))
+    return Weights(float(best[0]), cues, best[split:].reshape(start.words.shape), start.balance)
 
 
 def _fit_edges(examples: Sequence[Example], start: Prior) -> Floats:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cache, cached_property
 from importlib.resources import files
 from typing import Any
@@ -20,6 +20,19 @@ from speechseg.topic.discourse import Discourse
 VERSION = 1
 
 
+@dataclass(frozen=True)
+class Balance:
+    """How the default method weighs the words against the prior. These are tuned on dev data, not learnt."""
+
+    theta0: float
+    weight: float
+    """What one unit of the prior's log-odds is worth in units of the lexical score."""
+    evenness: float
+    """A segmentation's prior is proportional to the product of its topics' lengths, to this power."""
+    penalty: float
+    """The cost of a boundary when the count is to be chosen."""
+
+
 @dataclass(frozen=True, eq=False)
 class Weights:
     """One condition's model."""
@@ -28,15 +41,11 @@ class Weights:
     cues: Mapping[str, float]
     words: Floats
     """Shape (word windows, vocabulary)."""
+    balance: Balance
 
 
 @dataclass(frozen=True, eq=False)
 class Prior:
-    theta0: float
-    weight: float
-    """What one unit of log-odds is worth against the lexical score, in a document of the reference size."""
-    penalty: float
-    """Added to the cost of a boundary when the count is chosen."""
     language: str
     vocabulary: tuple[str, ...]
     conditions: Mapping[str, Weights]
@@ -52,9 +61,8 @@ class Prior:
         numbers = self._numbers if discourse.language == self.language else {}
         return np.array([numbers.get(form, -1) for form in discourse.pieces.forms], np.intp)[discourse.pieces.form]
 
-    def log_odds(self, discourse: Discourse, cues: Cues, without: Collection[str] = ()) -> Floats:
+    def log_odds(self, discourse: Discourse, cues: Cues) -> Floats:
         """By position. The cues that a document lacks add nothing."""
-        cues = cues.without(without)
         weights = self.conditions[cues.condition]
         odds = np.full(len(discourse) + 1, weights.bias)
         for name, values in cues.flat().items():
@@ -73,13 +81,11 @@ class Prior:
 
         return {
             "version": VERSION,
-            "theta0": self.theta0,
-            "weight": self.weight,
-            "penalty": self.penalty,
             "language": self.language,
             "vocabulary": list(self.vocabulary),
             "conditions": {
                 condition: {
+                    "balance": asdict(weights.balance),
                     "bias": round(weights.bias, 3),
                     "cues": {name: round(value, 3) for name, value in sorted(weights.cues.items())},
                     "words": rows(WORD_WINDOWS, weights.words),
@@ -104,12 +110,12 @@ class Prior:
                 weights = stored["conditions"][condition]
                 cues = dict(zip(weights["cues"], _finite(list(weights["cues"].values())).tolist(), strict=True))
                 bias = float(_finite(weights["bias"]))
-                conditions[condition] = Weights(bias, cues, matrix(WORD_WINDOWS, weights["words"]))
-            theta0, weight, penalty = _finite([stored["theta0"], stored["weight"], stored["penalty"]]).tolist()
-            if min(theta0, weight) <= 0:
-                raise ValueError("theta0 and weight must be above 0")
+                balance = Balance(**{name: float(_finite(value)) for name, value in weights["balance"].items()})
+                if min(balance.theta0, balance.weight) <= 0:
+                    raise ValueError("theta0 and weight must be above 0")
+                conditions[condition] = Weights(bias, cues, matrix(WORD_WINDOWS, weights["words"]), balance)
             edges = matrix(("start", "end"), stored["edges"])
-            return cls(theta0, weight, penalty, str(stored["language"]), vocabulary, conditions, edges)
+            return cls(str(stored["language"]), vocabulary, conditions, edges)
         except KeyError as fault:
             raise InputError(f"the topic prior lacks {fault}") from None
         except (TypeError, ValueError, AttributeError, OverflowError) as fault:

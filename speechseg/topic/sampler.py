@@ -123,7 +123,7 @@ class Sampler:
                     chain.set_theta0(theta0)
 
     def step(self, temperature: float = 1.0) -> None:
-        """Propose to move one boundary, and accept with probability min(1, (p' / p) ** (1 / T) × q(z | z') / q(z' | z))."""
+        """Try to move one boundary. It moves with probability min(1, (p' / p) ** (1 / T) × q(z | z') / q(z' | z))."""
         chain, index = self.random.choice(self.movable)
         left, here, right = chain.edges[index - 1 : index + 2]
         others = chain.phrases - chain.phrase_counts[here]

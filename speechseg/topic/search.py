@@ -6,7 +6,7 @@ positions of the boundaries, or None where no segmentation is allowed.
 
 import numpy as np
 
-from speechseg.topic.arrays import Floats
+from speechseg.topic.arrays import Floats, Indices
 from speechseg.topic.lattice import Lattice
 
 # Boundary k is sought within this many mean topic lengths of where even spacing puts it, which keeps the time linear
@@ -55,3 +55,10 @@ def best_path_of(lattice: Lattice, band: Floats, count: int, corridor: int = COR
         end -= int(choice[end - first]) + 1
         boundaries.append(int(lattice.positions[end]))
     return boundaries[::-1]
+
+
+def cut_scores(band: Floats, left: int, right: int) -> tuple[Indices, Floats]:
+    """The candidates between two others, and the score of the two segments that a cut at each makes."""
+    width = band.shape[1]
+    places = np.arange(max(left + 1, right - width), min(right, left + width + 1))
+    return places, band[places - 1, places - left - 1] + band[right - 1, right - places - 1]

@@ -9,15 +9,18 @@ import numpy as np
 
 from speechseg.topic.arrays import Floats, log_sum_exp
 from speechseg.topic.cohesion import cohesion_curve
+from speechseg.topic.count import clear_changes, usual_most
 from speechseg.topic.discourse import Discourse
 from speechseg.topic.lattice import CELLS, Lattice
 from speechseg.topic.request import Request
-from speechseg.topic.search import best_path, best_path_of
+from speechseg.topic.search import best_path, best_path_of, cut_scores
 
 # The cost of starting a topic in the middle of a sentence that was cut for length: paid only if nothing else will do.
 LAST_RESORT = 1e6
 # A confidence is about a boundary within this many words (half a minute), or a quarter of the way to a neighbour.
 NEAR_WORDS = 75
+# Only a heading earns a gain above this. The author has marked a topic, however short the text.
+MARKED_GAIN = 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +32,8 @@ class Objective:
     penalty: float = 0.0
     temperature: float = 1.0
     """Dividing a score by this makes it a log-probability, for the confidences."""
+    checks_count: bool = False
+    """Whether the count that the penalty gives is held to the document's length and to its clear changes."""
 
 
 @dataclass(frozen=True)
@@ -66,18 +71,27 @@ class Solver:
         """The best boundaries for `count`, else for the request's count, else for the count that scores best."""
         request = self.request
         count = count or request.count
-        if count is not None:
-            found = best_path_of(*self.prepare(count), count)
-        else:
-            lattice, band = self.prepare(None)
-            found = best_path(lattice, band, self.objective.penalty)
-            if found is not None:
-                wanted = max(int((len(found) + 1) * request.options.granularity + 0.5), request.fewest)
-                if wanted != len(found) + 1:
-                    return self.boundaries(request.nearest_count(wanted, request.lattice(self._saliency, wanted)))
+        found = (
+            best_path_of(*self.prepare(count), count)
+            if count
+            else best_path(*self.prepare(None), self.objective.penalty)
+        )
         if found is None:
             raise request.impossible()
-        return found
+        if count:
+            return found
+        natural = len(found) + 1
+        if self.objective.checks_count:
+            most = usual_most(request.discourse) + int((self.gain[found] > MARKED_GAIN).sum())
+            if natural > most:
+                found = self._nearest(most)
+            assert self._lattice is not None
+            natural = len(found) + 1 + clear_changes(request.discourse, self._lattice, self._band, found)
+        wanted = max(int(min(natural * request.options.granularity, len(request.discourse)) + 0.5), request.fewest)
+        return found if wanted == len(found) + 1 else self._nearest(wanted)
+
+    def _nearest(self, wanted: int) -> list[int]:
+        return self.boundaries(self.request.nearest_count(wanted, self.request.lattice(self._saliency, wanted)))
 
     def solution(self, boundaries: Sequence[int] | None = None) -> Solution:
         """The best boundaries, or those given, with their confidences."""
@@ -93,10 +107,8 @@ class Solver:
     def _confidence(self, lattice: Lattice, left: int, chosen: int, right: int) -> float:
         """With its neighbours held still, the posterior that the boundary is near here, not elsewhere or absent."""
         band, width = self._band, lattice.width
-        places = np.arange(max(left + 1, right - width), min(right, left + width + 1))
-        if not len(places):
-            return 0.0
-        scores = band[places - 1, places - left - 1] + band[right - 1, right - places - 1] - self.objective.penalty
+        places, scores = cut_scores(band, left, right)
+        scores -= self.objective.penalty
         absent = band[right - 1, right - left - 1] if right - left <= width else -np.inf
         words = self.request.discourse.place[lattice.positions[left : right + 1]]
         here = words[chosen - left]

@@ -45,7 +45,8 @@ _SPOKEN = {
 }
 # In scripts without spaces the unit is the character, and most characters that a list names also build nouns.
 _CHARACTERS = {
-    "zh": "的了是在和与與及或也都就很我你您他她它们們这這那哪吗嗎呢吧啊呀哦嗯呃啦着著把被个個而但又还還不没沒有些么麼什于於之其为為",
+    "zh": "的了是在和与與及或也都就很我你您他她它们們这這那哪吗嗎呢吧啊呀哦嗯呃啦"
+    "着著把被个個而但又还還不没沒有些么麼什于於之其为為",
     "ja": "".join(map(chr, range(0x3041, 0x30A0))) + "私",
 }
 

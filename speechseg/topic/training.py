@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 from typing import Any
@@ -19,15 +19,14 @@ from speechseg.topic.discourse import Discourse
 from speechseg.topic.fitting import Example, common_words, fit_prior
 from speechseg.topic.methods import speech
 from speechseg.topic.options import TopicOptions
-from speechseg.topic.prior import Prior, Weights, bundled_prior
+from speechseg.topic.prior import Balance, Prior, Weights, bundled_prior
 from speechseg.topic.records import TopicDocument
 from speechseg.topic.request import Request
 from speechseg.topic.solve import Solver
 
 CUE_WORD_SHARE, MOST_CUE_WORDS = 0.5, 300
-THETA0, WEIGHT = 0.5, 8.0
 # Tuning tries these multiples of the present setting, and moves only for a gain that noise would seldom give.
-FACTORS = (0.5, 1.0, 2.0)
+FACTORS = (1.0, 0.5, 2.0)
 PENALTY_STEPS = (-4.0, -2.0, -1.0, 0.0, 1.0, 2.0, 4.0)
 FEWEST_DEV_DOCUMENTS = 3
 
@@ -63,11 +62,11 @@ def reference_boundaries(discourse: Discourse) -> Indices:
     return np.array(sorted({p for p in sorted(positions)[1:] if 0 < p < len(discourse)}), np.intp)
 
 
-def blank_prior(vocabulary: Sequence[str], language: str = "en") -> Prior:
-    """A prior that has learnt nothing."""
-    weights = Weights(-5.0, PRESET_WEIGHTS, np.zeros((len(WORD_WINDOWS), len(vocabulary))))
-    conditions = dict.fromkeys(CONDITIONS, weights)
-    return Prior(THETA0, WEIGHT, 0.0, language, tuple(vocabulary), conditions, np.zeros((2, len(vocabulary))))
+def blank_prior(vocabulary: Sequence[str], balances: Mapping[str, Balance]) -> Prior:
+    """An English prior that has learnt nothing."""
+    words = np.zeros((len(WORD_WINDOWS), len(vocabulary)))
+    conditions = {condition: Weights(-5.0, PRESET_WEIGHTS, words, balances[condition]) for condition in CONDITIONS}
+    return Prior("en", tuple(vocabulary), conditions, np.zeros((2, len(vocabulary))))
 
 
 def with_vocabulary(prior: Prior, language: str, words: Sequence[str]) -> Prior:
@@ -83,35 +82,44 @@ def with_vocabulary(prior: Prior, language: str, words: Sequence[str]) -> Prior:
 
 
 def tune(prior: Prior, dev: Sequence[Example]) -> Prior:
+    """Tune the balance of each condition for which there are enough dev documents."""
+    conditions = dict(prior.conditions)
+    for name, weights in prior.conditions.items():
+        examples = [example for example in dev if example.cues.condition == name]
+        if len(examples) >= FEWEST_DEV_DOCUMENTS:
+            conditions[name] = replace(weights, balance=_best_balance(prior, examples, weights.balance))
+    return replace(prior, conditions=conditions)
+
+
+def _best_balance(prior: Prior, dev: Sequence[Example], present: Balance) -> Balance:
     """θ0 and the weight with the lowest error at the true count; then the penalty that comes closest to that count."""
-    if len(dev) < FEWEST_DEV_DOCUMENTS:
-        return prior
-    options = TopicOptions()
-    gains = [speech.boundary_gain(example.discourse, example.cues, options, prior) for example in dev]
+    gains = [speech.boundary_gain(example.discourse, example.cues, prior) for example in dev]
 
-    def solvers(candidate: Prior) -> Any:
+    def searches(balance: Balance, counted: bool) -> Iterator[tuple[Example, list[int]]]:
         for example, gain in zip(dev, gains, strict=True):
-            request = Request(example.discourse, options)
-            request.count = None
-            yield example, Solver(request, speech.objective(example.discourse, gain, candidate.theta0, candidate))
+            discourse = example.discourse
+            request = Request(discourse, TopicOptions())
+            request.count, request.fewest = len(example.boundaries) + 1 if counted else None, 1
+            objective = speech.objective(discourse, gain, speech.for_size(balance, discourse))
+            yield example, Solver(request, objective).boundaries()
 
-    def errors(candidate: Prior) -> np.ndarray:
-        return np.array([_error(e, solver.boundaries(len(e.boundaries) + 1)) for e, solver in solvers(candidate)])
+    def errors(balance: Balance) -> np.ndarray:
+        return np.array([_error(example, found) for example, found in searches(balance, counted=True)])
 
-    present, best, best_gain = errors(prior), prior, 0.0
-    for for_theta0, for_weight in product(FACTORS, FACTORS):
-        candidate = replace(prior, theta0=prior.theta0 * for_theta0, weight=prior.weight * for_weight)
-        if (for_theta0, for_weight) != (1, 1):
-            gained = present - errors(candidate)
-            sure_gain = float(gained.mean() - gained.std(ddof=1) / np.sqrt(len(dev)))
-            best, best_gain = (candidate, sure_gain) if sure_gain > best_gain else (best, best_gain)
-    misses = np.zeros(len(PENALTY_STEPS))
-    for example, solver in solvers(best):
-        objective = solver.objective
-        for index, step in enumerate(PENALTY_STEPS):
-            solver.objective = replace(objective, penalty=objective.penalty + step)
-            misses[index] += abs(np.log((len(solver.boundaries()) + 1) / (len(example.boundaries) + 1)))
-    return replace(best, penalty=best.penalty + PENALTY_STEPS[int((misses + 0.1 * np.abs(PENALTY_STEPS)).argmin())])
+    def sure_gain(balance: Balance) -> float:
+        gained = baseline - errors(balance)
+        return float(gained.mean() - gained.std(ddof=1) / np.sqrt(len(dev)))
+
+    def miscount(step: float) -> float:
+        found = searches(replace(best, penalty=best.penalty + step), counted=False)
+        return sum(abs(np.log((len(f) + 1) / (len(e.boundaries) + 1))) for e, f in found) + 0.1 * abs(step)
+
+    baseline = errors(present)
+    candidates = [
+        replace(present, theta0=present.theta0 * a, weight=present.weight * b) for a, b in product(FACTORS, FACTORS)
+    ]
+    best = max(candidates, key=sure_gain)
+    return replace(best, penalty=best.penalty + min(PENALTY_STEPS, key=miscount))
 
 
 def _error(example: Example, found: Sequence[int]) -> float:

@@ -12,7 +12,7 @@ from speechseg.topic.cues.voice import voice_cues
 from speechseg.topic.discourse import Discourse
 
 # The prior has a set of weights for each, because a cue is worth more when those that overlap with it are missing.
-CONDITIONS = ("text", "speakers", "times", "times+speakers")
+CONDITIONS = ("text", "speakers", "times", "times+speakers", "channels")
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +21,10 @@ class Cues:
 
     @property
     def condition(self) -> str:
+        """`channels` is times and speakers with a microphone each, so that the labels are right and overlap shows."""
         timed = "pause" in self.groups or "rate" in self.groups
+        if timed and "speakers" in self.groups and "overlap" in self.groups:
+            return "channels"
         return CONDITIONS[2 * timed + ("speakers" in self.groups)]
 
     def without(self, groups: Collection[str]) -> "Cues":

@@ -19,8 +19,8 @@ PRESET_WEIGHTS = {
     "energy_onset": 0.1,
     "energy_range": 0.0,
     "paragraph": 2.0,
-    "heading": 12.0,
-    "after_heading": -20.0,
+    "heading": 30.0,
+    "after_heading": -40.0,
 }
 UNSUPERVISED_WEIGHTS = PRESET_WEIGHTS | {
     "pause_relative": 0.5,

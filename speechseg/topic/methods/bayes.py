@@ -45,9 +45,11 @@ def fit_theta0(segmentations: Iterable[tuple[Discourse, Sequence[int]]], theta0:
     return fit_dirichlet(bags, theta0)
 
 
-def lexical_objective(discourse: Discourse, score: LexicalScore, scale: float = 1.0) -> Objective:
-    penalty = scale * PENALTY * discourse.horizon_terms**PENALTY_EXPONENT
-    return Objective(partial(score.band, discourse), penalty=penalty, temperature=max(penalty / 4, 1))
+def lexical_objective(discourse: Discourse, score: LexicalScore) -> Objective:
+    penalty = PENALTY * discourse.horizon_terms**PENALTY_EXPONENT
+    return Objective(
+        partial(score.band, discourse), penalty=penalty, temperature=max(penalty / 4, 1), checks_count=True
+    )
 
 
 def dcm_objective(discourse: Discourse, theta0: float) -> Objective:

@@ -55,7 +55,7 @@ def anneal(sampler: Sampler, fit_theta0: bool) -> None:
 
 
 def chi_squared(sampler: Sampler) -> list[tuple[str, float]]:
-    """(observed - expected)² / expected for the words that open more topics than their share of all words would (§6)."""
+    """(observed - expected)² / expected for words that open more topics than their share of the text would (§6)."""
     openings = Counter(word for chain in sampler.chains for edge in chain.edges[1:-1] for word in chain.openings[edge])
     total, values = openings.total(), []
     for word, observed in openings.items():

@@ -18,7 +18,7 @@ import numpy as np
 from speechseg.topic.arrays import Floats, Indices, running_total
 from speechseg.topic.discourse import Discourse
 from speechseg.topic.lattice import Lattice
-from speechseg.topic.methods.bayes import borrowed_count, dcm_objective
+from speechseg.topic.methods.bayes import FIRST_THETA0, borrowed_count, dcm_objective
 from speechseg.topic.options import TopicOptions
 from speechseg.topic.prior import Prior
 from speechseg.topic.request import Request
@@ -35,7 +35,7 @@ def segment(requests: Sequence[Request], options: TopicOptions, prior: Prior) ->
     for request in requests:
         discourse, count = request.discourse, borrowed_count(request)
         states = topic_states(discourse, count, options.seed)
-        scale = dcm_objective(discourse, prior.theta0)
+        scale = dcm_objective(discourse, FIRST_THETA0)
         objective = Objective(partial(best_state, discourse, states), edge_gain(discourse, prior), 0, scale.temperature)
         solver = Solver(request, objective)
         solutions.append(solver.solution(solver.boundaries(count)))

@@ -1,12 +1,13 @@
 """The default: the Bayesian lexical score plus a boundary prior.
 
-    Σ over segments [λ log p_dcm(segment) + γ log share(segment)] + Σ over boundaries [log p(here | cues) - penalty]
+    Σ over segments [log p_dcm(segment) / weight + length prior] + Σ over boundaries [log p(here | cues) - penalty]
 
-Words come in bursts, so the DCM overstates its evidence, and the more so the longer the text. λ and the penalty
-therefore follow the document's size, which lets one setting serve a voicemail and a long meeting.
+Words come in bursts, so the DCM overstates its evidence, and the more so the longer the text. The balance therefore
+depends on the cues at hand and on the document's size, which lets one setting serve a voicemail and a long meeting.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,50 +17,67 @@ from speechseg.topic.cues.unsupervised import unsupervised_log_odds
 from speechseg.topic.discourse import HORIZON_WORDS, Discourse
 from speechseg.topic.lattice import Lattice
 from speechseg.topic.options import TopicOptions
-from speechseg.topic.prior import Prior
+from speechseg.topic.prior import Balance, Prior
 from speechseg.topic.request import Request
 from speechseg.topic.scores import dcm
 from speechseg.topic.solve import Objective, Solution, solve
 
-REFERENCE_TERMS = 2000
-SIZE_EXPONENT = 0.5
-LENGTH_WEIGHT = 1.0
+# Up to the first number of terms the words decide, as in SHORT; from the second on the prior's own balance holds.
+SHORT_TERMS, FULL_TERMS = 150, 600
+SHORT = Balance(theta0=0.2, weight=1.5, evenness=1.0, penalty=-5.0)
+UNSUPERVISED = Balance(theta0=0.5, weight=8.0, evenness=1.0, penalty=-6.0)
+# A topic of n words costs this over n, so that one of a sentence or two needs strong evidence.
+BRIEF_WORDS = 40
 TEMPERATURE = 1.5
-PENALTY = -3.0
 
 
 def segment(requests: Sequence[Request], options: TopicOptions, prior: Prior) -> list[Solution]:
     solutions = []
     for request in requests:
         discourse = request.discourse
-        gain = boundary_gain(discourse, collect_cues(discourse), options, prior)
-        solutions.append(solve(request, objective(discourse, gain, options.theta0 or prior.theta0, prior)))
+        cues = collect_cues(discourse).without(options.without)
+        balance = UNSUPERVISED if options.unsupervised else prior.conditions[cues.condition].balance
+        balance = for_size(balance, discourse)
+        gain = boundary_gain(discourse, cues, None if options.unsupervised else prior)
+        solutions.append(
+            solve(request, objective(discourse, gain, replace(balance, theta0=options.theta0 or balance.theta0)))
+        )
     return solutions
 
 
-def boundary_gain(discourse: Discourse, cues: Cues, options: TopicOptions, prior: Prior) -> Floats:
-    """The log-probability of each position, given that one boundary falls within the horizon."""
+def boundary_gain(discourse: Discourse, cues: Cues, prior: Prior | None) -> Floats:
+    """The log-probability of each position, given that one boundary falls within the horizon.
 
-    def log_odds(without: Sequence[str]) -> Floats:
-        if options.unsupervised:
-            return unsupervised_log_odds(discourse, cues.without(without))
-        return prior.log_odds(discourse, cues, without)
-
+    Normalising takes away what a kind of recording adds at every gap. The layout stays out of the normaliser, since
+    more headings do mean more topics.
+    """
     if len(discourse) == 1:
         return np.zeros(2)
-    return log_odds(options.without) - (
-        log_sum_exp(log_odds([*options.without, "layout"])[1:-1]) - np.log(max(discourse.size / HORIZON_WORDS, 1))
+    log_odds = unsupervised_log_odds if prior is None else prior.log_odds
+    total = log_sum_exp(log_odds(discourse, cues.without(["layout"]))[1:-1])
+    return log_odds(discourse, cues) - total + np.log(max(discourse.size / HORIZON_WORDS, 1))
+
+
+def for_size(balance: Balance, discourse: Discourse) -> Balance:
+    """A blend of `SHORT` and `balance`, by the logarithm of the number of terms."""
+    full = float(np.clip(np.log(discourse.horizon_terms / SHORT_TERMS) / np.log(FULL_TERMS / SHORT_TERMS), 0, 1))
+    return Balance(
+        SHORT.theta0 ** (1 - full) * balance.theta0**full,
+        SHORT.weight ** (1 - full) * balance.weight**full,
+        SHORT.evenness * (1 - full) + balance.evenness * full,
+        SHORT.penalty * (1 - full) + balance.penalty * full,
     )
 
 
-def objective(discourse: Discourse, gain: Floats, theta0: float, prior: Prior) -> Objective:
-    lexical_weight = (REFERENCE_TERMS / discourse.horizon_terms) ** SIZE_EXPONENT / prior.weight
-    score = dcm(theta0, discourse.local_vocabulary, len(discourse.terms))
+def objective(discourse: Discourse, gain: Floats, balance: Balance) -> Objective:
+    score = dcm(balance.theta0, discourse.local_vocabulary, len(discourse.terms))
+    lengths = np.arange(1, discourse.size + 3)
+    length_prior = balance.evenness * np.log(lengths / (min(discourse.size, HORIZON_WORDS) + 1)) - BRIEF_WORDS / lengths
 
     def segments(lattice: Lattice) -> Floats:
         band = score.band(discourse, lattice)
-        band *= lexical_weight
-        band += LENGTH_WEIGHT * np.log((lattice.spans(discourse.place) + 1) / (min(discourse.size, HORIZON_WORDS) + 1))
+        band /= balance.weight
+        band += length_prior[lattice.spans(discourse.place.astype(np.intp))]
         return band
 
-    return Objective(segments, gain, PENALTY + prior.penalty, TEMPERATURE)
+    return Objective(segments, gain, balance.penalty, TEMPERATURE, checks_count=True)

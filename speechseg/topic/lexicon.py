@@ -1,0 +1,37 @@
+"""What titles need to know about English words: how general each is, and whether it can end or begin a noun phrase."""
+
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+from speechseg.topic.arrays import Floats
+
+UNKNOWN = (1.0, 0.8, 0.8)
+BY_ENDING = {"ly": (1.0, 0.05, 0.05), "ed": (1.0, 0.1, 0.5), "ing": (1.0, 0.5, 0.5), "'s": (1.0, 0.1, 0.5)}
+
+
+@cache
+def _english() -> dict[str, str]:
+    lines = files("speechseg.topic").joinpath("lexicon.tsv").read_text("utf8").splitlines()
+    return {word: digits for word, _, digits in (line.partition("\t") for line in lines[1:])}
+
+
+def word_qualities(forms: list[str], language: str) -> Floats:
+    """For each form, from 0 to 1: its rarity, its fitness as the head of a phrase, and its fitness before the head."""
+    if language != "en":
+        # Everywhere, the commonest words are the shortest.
+        return np.array([(min(len(form), 7) / 7, 1.0, 1.0) for form in forms]).reshape(-1, 3)
+    return np.array([_qualities(form) for form in forms]).reshape(-1, 3)
+
+
+def _qualities(form: str) -> tuple[float, ...]:
+    known = _english().get(form)
+    if known is not None:
+        return _parsed(known)
+    return BY_ENDING.get(form[-2:]) or BY_ENDING.get(form[-3:]) or (0.7 if len(form) < 3 else 1.0, *UNKNOWN[1:])
+
+
+@cache
+def _parsed(tenths: str) -> tuple[float, ...]:
+    return tuple(max(int(number), 0.3) / 10 for number in tenths.split("\t"))
