@@ -29,12 +29,12 @@ def cached_by_file(read: Callable[..., Value]) -> Callable[..., Value]:
     """Cache a function whose first argument is a path and whose others can be hashed."""
 
     @lru_cache(maxsize=4)
-    def cached(stamp: object, path: Any, *arguments: Any) -> Value:
-        return read(path, *arguments)
+    def cached(stamp: object, path: str, *arguments: Any) -> Value:
+        return read(Path(path), *arguments)
 
     @wraps(read)
     def wrapper(path: StrPath, *arguments: Any) -> Value:
         # A forked process must not share the position in an open temporary file.
-        return cached((os.getpid(), version_of(path)), path, *arguments)
+        return cached((os.getpid(), version_of(path)), os.fspath(path), *arguments)
 
     return wrapper

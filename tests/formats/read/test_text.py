@@ -5,7 +5,8 @@ import random
 import pytest
 
 from speechseg.formats.read import detect_format, from_object
-from speechseg.transcript import join_words
+from speechseg.formats.write import render
+from speechseg.transcript import Segmentation, Sentence, Topic, join_words
 
 
 @pytest.mark.parametrize(
@@ -112,6 +113,20 @@ def test_our_readable_output(read):
     assert transcript.recording == "call 7"
     assert [(word.text, word.speaker) for word in transcript.words][1:3] == [("yes?", "0"), ("Go.", "spk_1")]
     assert [word.start for word in transcript.words if word.text[0].isupper()] == [3, 62, 64]
+
+
+def test_readable_output_reads_back_to_the_second(read):
+    vocabulary = ["tide", "Harbour", "</script>", "-->", "=1+1", 'say"so"', "<unk>", "#1", "naïve", "10:30"]
+    for seed in range(30):
+        rng = random.Random(seed)
+        speakers = rng.choice([[None], ["Ann Lee", "0", "spk_1"]])
+        sentences = [
+            Sentence(" ".join(rng.choices(vocabulary, k=3)) + ".", (), n * 611.5, n * 611.5 + 2, rng.choice(speakers))
+            for n in range(9)
+        ]
+        words = read(render(Segmentation("talk", tuple(sentences), (Topic(0, "Tides", 0, 5000),)), "text")).words
+        assert [(w.text, w.speaker) for w in words] == [(t, s.speaker) for s in sentences for t in s.text.split()]
+        assert [word.start for word in words[::3]] == [int(sentence.start) for sentence in sentences]
 
 
 def test_whispers_console_output(spans):
