@@ -202,6 +202,8 @@ def _decode(
             f'the model is for "{model.language}" and not for {which}, so sentences rest on the input\'s marks, '
             "timing and prosody; train a model and give it with --model to use the words too"
         )
+    if options.max_duration is not None and transcript.words and not transcript.timed:
+        warnings.append("the maximum duration was not used for words that have no times")
     if tracks and not model.uses_audio:
         warnings.append(f"the audio was not used for sentences: this {model.method.name} model was trained without it")
     if transcript.phones and not tracks and not model.uses_audio:

@@ -28,17 +28,8 @@ def on_cluster(
     warn: Callable[[str], None],
 ) -> Generator[list[Outcome], None, None]:
     """Each piece's outcomes, in order. The scheduler gives the work of a worker that dies to another."""
-    try:
-        from distributed import Client, KilledWorker
-    except ImportError:
-        raise MissingExtraError("--scheduler", "cluster") from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
-    try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except ValueError:
-        raise UsageError(f'the scheduler is "{address}", but must be an address such as tcp://HOST:8786') from None
-    except OSError:
-        raise InputError(f"no Dask scheduler answered within {CONNECT_SECONDS} s", address) from None
+    client = _connect(address)
+    from distributed import KilledWorker
 
     run = uuid.uuid4().hex
     running: deque[tuple[Piece, Any]] = deque()
@@ -69,6 +60,26 @@ def on_cluster(
                 yield oldest()
     except (CancelledError, OSError) as fault:
         raise InputError(f"the connection to the scheduler was lost ({type(fault).__name__})", address) from None
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+        from distributed.comm import get_address_host_port
+    except ImportError:
+        raise MissingExtraError("--scheduler", "cluster") from None
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    try:
+        # A client that is given a malformed address hangs when Python exits, so the address is parsed first.
+        get_address_host_port(address)
+    except ValueError:
+        raise UsageError(f'the scheduler is "{address}", but must be an address such as tcp://HOST:8786') from None
+    try:
+        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except OSError:
+        raise InputError(f"no Dask scheduler answered within {CONNECT_SECONDS} s", address) from None
+    except (RuntimeError, ValueError) as fault:
+        raise InputError(f"cannot connect: {fault}", address) from None
 
 
 def _work(job: Job, piece: Piece, run: str, version: str) -> list[Outcome]:

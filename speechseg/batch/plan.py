@@ -58,7 +58,8 @@ def plan(job: Job, inputs: Sequence[Path], shard: Shard) -> Iterator[tuple[Step,
     for input_number, path in enumerate(inputs):
         stable = path != STANDARD_INPUT and (path.is_file() or path.is_dir())
         try:
-            state = fingerprint(settings, files_of(path, job.read_options))
+            # The journal itself is hidden, and may lie in a Kaldi data directory that is being read.
+            state = fingerprint(settings, [f for f in files_of(path, job.read_options) if not f.name.startswith(".")])
             for place, piece in enumerate(split_input(path, job.read_options)):
                 ours = number % shard.of == shard.index - 1
                 key = fingerprint(f"{state} {place}") if stable else None

@@ -23,7 +23,7 @@ def made_up_words(seed: int = 0) -> Iterator[str]:
     random, common = np.random.default_rng(seed), COMMON.split()
     nouns = [first + second + end for first, second, end in product(_SYLLABLES, _SYLLABLES, ("n", "ter", "lish"))]
     while True:
-        shift = random.integers(len(nouns))
+        shift = int(random.integers(len(nouns)))
         for rank, kind in zip(random.zipf(1.25, WORDS_A_TOPIC).tolist(), random.random(WORDS_A_TOPIC), strict=True):
             if kind < 0.5:
                 yield common[(rank - 1) % len(common)]

@@ -50,6 +50,8 @@ def main() -> None:
     except OSError:
         # `run` has dealt with this; without a new target Python would complain again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    # Spares the last collection, whose only effect would be to delay the exit.
+    gc.freeze()
     sys.exit(status)
 
 

@@ -67,3 +67,8 @@ def test_a_scheduler_that_does_not_answer_is_one_line(segment, ctm, monkeypatch)
 def test_without_dask_the_message_names_the_extra(segment, ctm, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert segment(ctm(), "--scheduler", "unused").refused("pip install", "cluster")
+
+
+@pytest.mark.parametrize("address", ["foo://x", "tcp://127.0.0.1:port"])
+def test_a_malformed_address_is_a_wrong_call(segment, ctm, address):
+    assert segment(ctm(), "--scheduler", address).refused(address, status=2)

@@ -148,6 +148,11 @@ def test_length_limits_reach_the_subtitle_cues(cli, ctm):
     assert max(len(" ".join(cue.splitlines()[2:])) for cue in cues) <= 25
 
 
+def test_a_duration_limit_on_untimed_words_is_said_to_be_unused(segment):
+    Path("a.txt").write_text("we left early")
+    assert segment("a.txt", "--max-duration", 5).refused("duration was not used", status=0)
+
+
 def test_the_page_marks_errors_against_a_reference(cli, ctm, wav):
     reference = ctm("reference.ctm", ctm.talk.replace("we look", "we. look"), ["talk"])
     arguments = ("segment", ctm(), "--audio", wav(), "--format", "html")
