@@ -54,6 +54,8 @@ class SentenceJob:
         else:
             self.settings["rule"] = "words aligned as by sclite; the end of each channel is not scored"
             self._channels = self._read_channels(self._path, ends)
+            if not any(self._channels.values()):
+                raise InputError("has no words to score against", self._path)
 
     def score(self, hypothesis: Path) -> dict[str, SentenceScore]:
         scores = self._score_events(hypothesis) if self._by_md_eval else self._score_channels(hypothesis)

@@ -46,7 +46,7 @@ def summarise_sentences(
         return np.array([(part.hits, part.misses, part.false_alarms) for part in parts], dtype=float)
 
     resampled = "recordings" if by_recording else f"stretches of {STRETCH_WORDS} words"
-    summary = {
+    summary: Summary = {
         "settings": {**settings, **_resampling(resampled, len(units(scores)))},
         "pooled": _sentence_rates(total),
         "intervals": _intervals(units(scores), _SENTENCE_STATISTICS),

@@ -119,6 +119,12 @@ def test_a_recording_with_no_words_misses_everything(score):
     assert outcome(summary["pooled"]) == (0, 2, 0)
 
 
+def test_an_empty_reference_is_not_a_perfect_score(score):
+    status, said = score("sentences r.jsonl r.jsonl", r_jsonl=result([]))
+    assert status == 1
+    assert "r.jsonl: has no words" in said
+
+
 def test_a_clearly_better_system_is_significant(score):
     names = [f"call{n}" for n in range(12)]
     good, poor = ("".join(ctm(text, name) for name in names) for text in ("we left. so. yes", "we. left so. yes"))
