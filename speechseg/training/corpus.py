@@ -77,6 +77,8 @@ def read_corpus(paths: Sequence[Path], sources: Sources, advance: Callable[[], N
         cause = NO_ENDS[sources.ends]
         if len(corpus.examples) > 1 and all(example.labels[-1] for example in corpus.examples):
             cause = "no sentence ends between words: each recording is one sentence; train on whole recordings"
+        elif sources.ends == "marks" and sources.references is None and (paths[0] / "text").is_file():
+            cause += f", and --reference {paths[0] / 'text'} from the marks in that file"
         raise InputError(cause, ", ".join(map(str, paths)))
     return corpus
 

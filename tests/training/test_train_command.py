@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from speechseg.cli import run
+from speechseg.formats.read import read_text
 from speechseg.models import load_model
 
 DATA = Path(__file__).parents[2] / "data"
@@ -118,8 +119,6 @@ def test_extra_text_and_an_arpa_file_reach_the_language_model(train):
     [arpa] = Path("model").glob("*.arpa*")
     assert train("helm", "--arpa", arpa, output="again")[0] == 0
     assert manifest("again")["dev"] == manifest()["dev"]
-    from speechseg.formats.read import read_text
-
     assert "zebras" in read_text(arpa) and "ngram 3" not in read_text(arpa)
     Path("bad.arpa").write_text("\\data\\\nngram 1=1\n\n\\1-grams:\nx y\n\\end\\\n")
     status, said = train("helm", "--arpa", "bad.arpa")

@@ -3,6 +3,7 @@
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -115,7 +116,7 @@ def test_threads_can_share_a_crf(fitted, speech):
 
 def test_pauses_that_the_words_have_swallowed_are_still_heard(fitted, speech):
     test, words = speech(3), speech(3).gaps.words
-    stretched = [replace(word, end=after.start) for word, after in zip(words, words[1:], strict=False)]
+    stretched = [replace(word, end=after.start) for word, after in pairwise(words)]
     [gaps] = extract(Transcript("stretched", (*stretched, words[-1])))
     assert f1(fitted("maxent"), Example(gaps, test.labels)) > f1(fitted("maxent"), keeping(test, [])) + 1
 
