@@ -10,9 +10,10 @@ from functools import cached_property
 
 import numpy as np
 
+from speechseg.language import base_code
 from speechseg.topic.arrays import Floats, Indices, running_total
 from speechseg.topic.records import TopicDocument
-from speechseg.topic.terms import base_language, cut_pieces
+from speechseg.topic.terms import cut_pieces
 from speechseg.transcript import Word
 
 SECONDS_PER_WORD = 0.4
@@ -28,7 +29,7 @@ class Discourse:
     def __init__(self, document: TopicDocument) -> None:
         self.document = document
         self.sentences = document.sentences
-        self.language = base_language(document.language)
+        self.language = base_code(document.language or "en")
         self.words: list[Word] = []
         sizes = []
         for sentence in self.sentences:

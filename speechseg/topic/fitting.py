@@ -16,10 +16,9 @@ from speechseg.topic.discourse import Discourse
 from speechseg.topic.prior import Prior, Weights
 
 # What to hide so that a recording also trains the conditions that have less than it does.
-_UNTIMED = ("pause", "rate", "overlap", "pitch", "energy")
-HIDDEN = ((), ("overlap",), ("speakers", "overlap"), _UNTIMED, ("speakers", *_UNTIMED))
-# People place one boundary some words apart, so the gaps this close to one are not taught as counter-examples.
-DOUBT_WORDS = 8
+_ONE_MICROPHONE = ("overlap", "position")
+_UNTIMED = (*_ONE_MICROPHONE, "pause", "rate", "pitch", "energy")
+HIDDEN = ((), _ONE_MICROPHONE, ("speakers", *_ONE_MICROPHONE), _UNTIMED, ("speakers", *_UNTIMED))
 # Only one in this many gaps without a boundary is used, at that many times the weight.
 THINNING = 6
 CUE_STIFFNESS, WORD_STIFFNESS = 30.0, 30.0
@@ -62,11 +61,8 @@ def _rows(example: Example, prior: Prior) -> _Rows:
     discourse, boundaries = example.discourse, example.boundaries
     inner = np.arange(1, len(discourse))
     labels = np.isin(inner, boundaries)
-    marks, here = np.concatenate([[-np.inf], discourse.place[boundaries], [np.inf]]), discourse.place[inner]
-    following = np.searchsorted(marks, here)
-    clear = np.minimum(marks[following] - here, here - marks[following - 1]) > DOUBT_WORDS
     thinning = THINNING if len(inner) > 50 * (len(boundaries) + 1) else 1
-    used = labels | (clear & (inner % thinning == 0))
+    used = labels | (inner % thinning == 0)
     inner, labels = inner[used], labels[used]
     numbers, blocks = prior.word_numbers(discourse), []
     for window in WORD_WINDOWS:

@@ -15,7 +15,7 @@ from speechseg.topic.discourse import Discourse
 
 # Up to this many segments, which is every segment of 2,200 sentences, nothing is left out.
 CELLS = 5_000_000
-CELLS_PER_SENTENCE = 100
+CELLS_PER_SENTENCE = 50
 # Past that, a topic may be this many times the mean length, or this many words where the count is not known.
 REACH_MEANS, REACH_WORDS = 12, 25_000
 

@@ -1,5 +1,6 @@
 """What titles need to know about English words: how general each is, and whether it can end or begin a noun phrase."""
 
+import re
 from functools import cache
 from importlib.resources import files
 
@@ -9,6 +10,12 @@ from speechseg.topic.arrays import Floats
 
 UNKNOWN = (1.0, 0.8, 0.8)
 BY_ENDING = {"ly": (1.0, 0.05, 0.05), "ed": (1.0, 0.1, 0.5), "ing": (1.0, 0.5, 0.5), "'s": (1.0, 0.1, 0.5)}
+
+# Numbers and days are rare words that behave like nouns, and say nothing of the subject.
+_COUNTING = re.compile(
+    r"(?:(?:twen|thir|for|fif|six|seven|eigh|nine)t(?:y|ie)|(?:thir|four|fif|six|seven|eigh|nine)teen|eleven|twel[vf]e?"
+    r"|hundred|thousand|[mb]illion|four|fif|six|seven|eigh|nin|ten|\d+)(?:th|st|nd|rd)?s?(?:-\w+)?|\w+day|tomorrow|tonight"
+).fullmatch
 
 
 @cache
@@ -26,6 +33,8 @@ def word_qualities(forms: list[str], language: str) -> Floats:
 
 
 def _qualities(form: str) -> tuple[float, ...]:
+    if _COUNTING(form):
+        return 0.05, 0.1, 0.1
     known = _english().get(form)
     if known is not None:
         return _parsed(known)

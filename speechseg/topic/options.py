@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from speechseg.errors import UsageError
 from speechseg.topic.methods import METHODS
 
-CUE_GROUPS = ("pause", "rate", "overlap", "speakers", "words", "cohesion", "pitch", "energy", "layout")
+CUE_GROUPS = ("pause", "rate", "overlap", "position", "speakers", "words", "cohesion", "pitch", "energy", "layout")
 TILINGS = ("block", "vocabulary")
 
 

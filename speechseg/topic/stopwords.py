@@ -11,7 +11,7 @@ anybody anything anywhere everyone everybody everything everywhere nobody nothin
 who whom whose which what when where why how whoever whatever whichever whenever wherever whereas whereby wherein
 be am is are was were been being have has had having do does did done doing can cannot could may might must shall
 should will would ought ain aren isn wasn weren don doesn didn haven hasn hadn won wouldn couldn shouldn
-gonna wanna gotta kinda sorta dunno lemme gimme cause cuz coz cos em
+thingy oughta gonna wanna gotta kinda sorta dunno lemme gimme cause cuz coz cos em
 about above across after against along among amongst around as at before behind below beside besides between beyond by
 despite down during except for from in inside instead into like near of off on onto out outside over per since than
 through throughout till to together toward towards under unlike until up upon versus via with within without

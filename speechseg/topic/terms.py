@@ -47,14 +47,6 @@ class Pieces:
     """What each piece adds to the bag of words, numbered from 0 without holes; -1 for nothing."""
 
 
-def base_language(code: str | None) -> str:
-    """
-    >>> base_language("pt-BR"), base_language(None)
-    ('pt', 'en')
-    """
-    return re.split("[-_]", code.lower())[0] if code else "en"
-
-
 @lru_cache(maxsize=1 << 16)
 def split_word(text: str, language: str) -> tuple[str, ...]:
     """

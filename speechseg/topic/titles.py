@@ -19,6 +19,8 @@ KEYWORDS, TITLE_PHRASES, TITLE_CHARACTERS, HEADING_CHARACTERS = 6, 3, 56, 120
 OPENING_WORDS, OPENING_BONUS = 40, 0.7
 # A phrase joins the title only if it scores this share of the best one.
 TITLE_SHARE = 0.3
+# "Echo cancellation" tells a reader more than "echo" does.
+PHRASE_BONUS = 1.3
 SHORTLIST = 80
 
 
@@ -48,7 +50,7 @@ def name_topics(discourse: Discourse, spans: Sequence[tuple[int, int]]) -> list[
 
 
 def score_phrases(discourse: Discourse, edges: Indices) -> list[Phrases]:
-    """Score = frequency in the topic × how much its words belong to this topic × their rarity × a noun phrase's shape."""
+    """Score = frequency in the topic × its words' rarity and ties to this topic × its likeness to a noun phrase."""
     pieces = discourse.pieces
     stem, unspaced = pieces.stem, pieces.unspaced
     topic = np.repeat(np.arange(len(edges) - 1), np.diff(edges))
@@ -71,13 +73,18 @@ def score_phrases(discourse: Discourse, edges: Indices) -> list[Phrases]:
         belonging = _belonging(counts, np.bincount(kind)[keys % kinds], topic_shares[own_topic])
         members = firsts[:, None] + np.arange(size)
         if size == 1:
-            worth[firsts] = rarity[firsts] * belonging[phrase] * counts[phrase] ** 0.25
-        spaced = worth[members].sum(axis=1) / size**0.3 * head[members[:, -1]] * modifier[members[:, :-1]].prod(axis=1)
+            worth[firsts] = rarity[firsts] * belonging[phrase] * counts[phrase] ** 0.3
+        spaced = (
+            worth[members].sum(axis=1)
+            * (1 if size == 1 else PHRASE_BONUS)
+            * head[members[:, -1]]
+            * modifier[members[:, :-1]].prod(axis=1)
+        )
         # Characters are parts of words, so a run of them stands or falls by its own counts.
         whole = belonging[phrase] * counts[phrase] ** 0.25 * (0.3 if size == 1 else size**0.4)
         quality = np.bincount(phrase, np.where(unspaced[firsts], whole, spaced)) / counts
         # One occurrence of several words in a row is more often an accident than a name for something.
-        accident = np.where(counts > 1, 1.0, 0.7 * 0.55 ** (size - 1))
+        accident = np.where(counts > 1, 1.0, 0.7 * 0.45 ** (size - 1))
         score = quality * accident * np.sqrt(np.bincount(phrase, mention[firsts]))
         order = np.argsort(phrase, kind="stable")
         tables.append(Phrases(size, firsts[order], phrase[order], own_topic, score))
@@ -87,7 +94,7 @@ def score_phrases(discourse: Discourse, edges: Indices) -> list[Phrases]:
 def _belonging(here: Indices, overall: Indices, topic_share: Floats) -> Floats:
     """Near 1 for what is said only in this topic, and small for what is said at the same rate everywhere."""
     inside, outside = here / topic_share, (overall - here + 0.5) / np.maximum(1 - topic_share, 1e-9)
-    return np.where(topic_share < 0.999, inside / (inside + 3 * np.minimum(outside, 4 * (overall - here) + 1)), 1.0)
+    return np.where(topic_share < 0.999, inside / (inside + 2 * np.minimum(outside, 4 * (overall - here) + 1)), 1.0)
 
 
 def _joins(discourse: Discourse) -> Flags:
@@ -101,7 +108,8 @@ def _joins(discourse: Discourse) -> Flags:
         *(a[joins].tolist() for a in (np.arange(len(joins)), word[:-1], word[1:])), strict=True
     ):
         if left == right:
-            joins[index] = pieces.spellings[pieces.spelling[index]] + pieces.spellings[pieces.spelling[index + 1]] in words[left].text  # fmt: skip
+            pair = "".join(pieces.spellings[number] for number in pieces.spelling[index : index + 2])
+            joins[index] = pair in words[left].text
         elif words[left].text[-1] in ',;:.?!)"”…、，。；：' or words[right].text[0] in '("“':
             joins[index] = False
     return np.append(joins, False)

@@ -7,7 +7,7 @@ from speechseg.topic.arrays import Floats
 from speechseg.topic.cues.layout import layout_cues
 from speechseg.topic.cues.lexical import cohesion_cues, shape_cues
 from speechseg.topic.cues.speakers import speaker_cues, speaker_numbers
-from speechseg.topic.cues.timing import Activity, overlap_cues, pause_cues, rate_cues
+from speechseg.topic.cues.timing import Activity, overlap_cues, pause_cues, position_cues, rate_cues
 from speechseg.topic.cues.voice import voice_cues
 from speechseg.topic.discourse import Discourse
 
@@ -44,6 +44,7 @@ def collect_cues(discourse: Discourse) -> Cues:
         groups |= {"pause": pause_cues(activity), "rate": rate_cues(activity)}
         if len({sentence.channel for sentence in discourse.sentences}) > 1:
             groups["overlap"] = overlap_cues(discourse, activity)
+            groups["position"] = position_cues(discourse)
         if discourse.document.tracks:
             groups |= voice_cues(discourse, discourse.document.tracks, speaker)
     return Cues(groups)

@@ -72,3 +72,9 @@ def overlap_cues(discourse: Discourse, activity: Activity) -> dict[str, Floats]:
     for seconds in (5, 30):
         cues |= activity.around("overlap", activity.overlaps, seconds)
     return cues
+
+
+def position_cues(discourse: Discourse) -> dict[str, Floats]:
+    """Nearness to the start and to the end, where a meeting has its short opening and closing."""
+    distances = {"start": discourse.place, "end": discourse.size - discourse.place}
+    return {f"near_{edge}_{words}": 2 * np.exp(-d / words) for edge, d in distances.items() for words in (30, 150, 600)}

@@ -48,14 +48,13 @@ def segment(requests: Sequence[Request], options: TopicOptions, prior: Prior) ->
 def boundary_gain(discourse: Discourse, cues: Cues, prior: Prior | None) -> Floats:
     """The log-probability of each position, given that one boundary falls within the horizon.
 
-    Normalising takes away what a kind of recording adds at every gap. The layout stays out of the normaliser, since
-    more headings do mean more topics.
+    Normalising takes away what a kind of recording adds at every gap. Headings stay out of the normaliser, since
+    more of them do mean more topics.
     """
-    if len(discourse) == 1:
-        return np.zeros(2)
-    log_odds = unsupervised_log_odds if prior is None else prior.log_odds
-    total = log_sum_exp(log_odds(discourse, cues.without(["layout"]))[1:-1])
-    return log_odds(discourse, cues) - total + np.log(max(discourse.size / HORIZON_WORDS, 1))
+    odds = unsupervised_log_odds(discourse, cues) if prior is None else prior.log_odds(discourse, cues)
+    layout = cues.groups.get("layout")
+    ordinary = odds[1:-1] if layout is None else odds[1:-1][(layout["heading"] + layout["after_heading"])[1:-1] == 0]
+    return odds - (log_sum_exp(ordinary) if len(ordinary) else 0) + np.log(max(discourse.size / HORIZON_WORDS, 1))
 
 
 def for_size(balance: Balance, discourse: Discourse) -> Balance:
