@@ -39,7 +39,7 @@ def fit_booster(matrix: NDArray[np.float32], targets: NDArray[np.bool_], seed: i
 
 def export(booster: Any, count: int | None = None) -> Forest:
     """The first `count` trees. They are private to scikit-learn, so a test compares the predictions with its own."""
-    trees = []
+    trees: list[tuple[NDArray[Any], ...]] = []
     for (predictor,) in booster._predictors[:count]:
         nodes = predictor.nodes
         feature = np.where(nodes["is_leaf"], -1, nodes["feature_idx"].astype(np.int32))

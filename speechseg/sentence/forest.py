@@ -95,7 +95,7 @@ class Forest:
         for tree, root in enumerate(self.roots.tolist()):
             number(root, tree, 0)
         trees = np.searchsorted(self.roots, np.arange(len(feature)), side="right") - 1
-        tables = []
+        tables: list[tuple[int, Floats, NDArray[np.uint32]]] = []
         for own in sorted(set(feature) - {-1}):
             nodes = np.flatnonzero(self.feature == own)
             thresholds, ranks = np.unique(self.threshold[nodes], return_inverse=True)

@@ -129,7 +129,7 @@ def _check_flags(job: Job, options: TrainOptions) -> None:
 
 
 def _with_side_files(job: Job) -> Sources:
-    topics = {}
+    topics: dict[str, list[tuple[float, str]]] = {}
     for path in job.topics:
         topics |= read_topic_table(path)
     references = None

@@ -91,7 +91,7 @@ class Vocabularies:
 
 
 def _quantised(values: NDArray[np.floating], steps: Sequence[float], unknown: int) -> Symbols:
-    return np.where(np.isnan(values), unknown, np.searchsorted(np.float32(steps), values) + FIRST_ID)
+    return np.where(np.isnan(values), unknown, np.searchsorted(np.array(steps, np.float32), values) + FIRST_ID)
 
 
 def _repeats(words: Symbols) -> Symbols:
