@@ -16,8 +16,12 @@ from speechseg.sentence.method import NONE
 from speechseg.transcript import Word
 
 # All of these are added to the log-odds of a sentence end.
-# --marks hint: at a mark that ends a sentence, at a comma, and where punctuated input has neither.
-HINT_MARKED, HINT_COMMA, HINT_UNMARKED = 0.7, 0.0, -0.2
+# --marks hint: at a mark that ends a sentence, and where punctuated input has no mark. A recogniser hears the same
+# pauses as the model, so even good marks add little that is new.
+HINT_MARKED, HINT_UNMARKED = 0.8, -0.7
+# Hints count from a tenth to fully as their agreement with the model, as an F1, rises over this range. A short
+# recording is assumed to be near USUAL_AGREEMENT, as if that had been seen at AGREEMENT_PRIOR marks.
+POOR_AGREEMENT, GOOD_AGREEMENT, USUAL_AGREEMENT, AGREEMENT_PRIOR = 0.52, 0.8, 0.7, 10
 # --marks keep, where punctuated input has no end: only a model that is about 99% sure adds one.
 KEEP_UNMARKED = -5.0
 # Before a capital that only a sentence start explains: "the bus was late We walked".
@@ -78,13 +82,21 @@ class Marks:
         share = 1.0 if self.written else found / max(float(end[marked].sum()), 1.0)
         return marked * np.interp(share, (SPARSE_MARKS, FULL_MARKS), (0.0, 1.0))
 
+    def quality(self, end: NDArray[np.floating]) -> float:
+        """How much these marks are worth as hints, up to 1. Recognisers differ by 15 points of F1 in theirs."""
+        marks = self.ends != NONE
+        agreed = 2 * (end[marks].sum() + USUAL_AGREEMENT * AGREEMENT_PRIOR)
+        agreement = agreed / (end[marks | ~self.bare].sum() + marks.sum() + 2 * AGREEMENT_PRIOR)
+        return float(np.interp(agreement, (POOR_AGREEMENT, GOOD_AGREEMENT), (0.1, 1.0)))
+
     def evidence(self, end: NDArray[np.floating], keep: bool) -> NDArray[np.floating]:
         """What the marks add to the log-odds of an end at each gap."""
-        unmarked = KEEP_UNMARKED if keep else HINT_UNMARKED
+        quality = self.quality(end)
+        unmarked = KEEP_UNMARKED if keep else HINT_UNMARKED * quality
         shift = self.trust(end) * unmarked
         shift[self.false_stops] = unmarked
         if not keep:
-            shift[self.commas] = HINT_COMMA
+            shift[self.commas] = 0
         shift[self.lost] = LOST_MARK
-        shift[self.ends != NONE] = HINT_MARKED
+        shift[self.ends != NONE] = HINT_MARKED * quality
         return shift

@@ -108,10 +108,19 @@ def test_a_stray_capital_shows_a_lost_mark():
     assert found == ["It rained.", "We left.", "The bus was late.", "We walked."]
 
 
-def test_hint_shifts_the_log_odds_by_its_constants():
+def test_hints_raise_the_log_odds_at_an_end_mark_and_lower_them_where_there_is_no_mark():
     [whole] = sentences(timed("one, two. three four."), dict.fromkeys(range(3), 0.5), marks="hint", threshold=1)
     odds = [math.log(sum(pair) / (1 - sum(pair))) for pair in whole.posteriors[:3]]
-    assert odds == pytest.approx([decode_marks.HINT_COMMA, decode_marks.HINT_MARKED, decode_marks.HINT_UNMARKED])
+    assert odds[0] == pytest.approx(0)
+    assert 0 < odds[1] <= decode_marks.HINT_MARKED
+    assert decode_marks.HINT_UNMARKED <= odds[2] < 0
+
+
+def test_marks_that_the_model_agrees_with_count_for_more():
+    marks = decode_marks.Marks.of(timed("one two three four. " * 50), "en")
+    agreeing = np.tile([0.02, 0.02, 0.02, 0.95], 50)
+    assert marks.quality(agreeing) == 1
+    assert marks.quality(np.roll(agreeing, 1)) == pytest.approx(0.1)
 
 
 def test_hint_makes_nothing_of_missing_marks_in_unpunctuated_input():

@@ -3,14 +3,17 @@
 import argparse
 from pathlib import Path
 
+import numpy as np
 import sets
 
 from speechseg.models import Model, load_model, save_model
 from speechseg.prosody.table import column_names
 from speechseg.sentence.neural import Neural
 from speechseg.sentence.neural.fitting import calibrated, listening
-from speechseg.sentence.threshold import best_threshold, f1_at, held_out
+from speechseg.sentence.threshold import f1_at, held_out
 
+DEV_SETS = ("icsi", "ami", "librispeech", "rhapsodie")
+THRESHOLDS, SMOOTHING_STEPS = np.arange(10, 81) / 100, 7
 CREDIT = {
     "podcasts": "Changelog Media and contributors, CC BY-SA 4.0",
     "earnings22": "Del Rio et al. 2022, Rev.com, CC BY-SA 4.0",
@@ -33,28 +36,25 @@ def main() -> None:
     if not isinstance(method, Neural):
         parser.error(f"{job.network} is not a neural model")
 
-    dev = [
-        example
-        for name in ("icsi", "ami", "librispeech", "rhapsodie")
-        if name not in job.without
-        for example in sets.examples(job.corpora, name, "dev")
-    ]
+    dev = {name: sets.examples(job.corpora, name, "dev") for name in DEV_SETS if name not in job.without}
     if "earnings" not in job.without:
-        # The four recognisers heard the same calls, so half of each is plenty.
-        for number, name in enumerate(sets.RECOGNISERS):
-            dev += sets.examples(job.corpora, name, "dev")[number % 2 :: 2]
+        # The four recognisers heard the same calls, so each call is taken from one of them.
+        heard_by = [sets.examples(job.corpora, name, "dev") for name in sets.RECOGNISERS]
+        dev["earnings"] = [call for number, calls in enumerate(heard_by) for call in calls[number :: len(heard_by)]]
     if not job.without:
         heard = sets.examples(job.corpora, "librispeech", "train", with_audio=True)
         method = listening(method, heard, frozenset(column_names()))
-    method = calibrated(method, dev)
+    method = calibrated(method, [example for examples in dev.values() for example in examples])
 
-    probabilities, ends = held_out(method, dev)
-    threshold = best_threshold(probabilities, ends)
-    score = {"f1": round(f1_at(probabilities, ends, threshold), 1), "gaps": len(ends)}
-    manifest = {**trained.manifest, "features": sorted(method.columns), "dev": score}
+    # Every kind of speech counts alike, though the meetings have ten times the words of the books.
+    answers = [held_out(method, examples) for examples in dev.values()]
+    curve = [np.mean([f1_at(*answer, threshold) for answer in answers]) for threshold in THRESHOLDS]
+    threshold = float(THRESHOLDS[np.convolve(curve, np.ones(SMOOTHING_STEPS), "same").argmax()])
+    score = {name: round(f1_at(*answer, threshold), 1) for name, answer in zip(dev, answers, strict=True)}
+    manifest = {**trained.manifest, "features": sorted(method.columns), "dev": {"f1": score}}
     manifest |= {"licence": "CC-BY-SA-4.0", "credit": CREDIT}
     save_model(Model(method, threshold, "en", manifest=manifest), job.output)
-    print(f"threshold {threshold}, dev F1 {score['f1']}")
+    print(f"threshold {threshold}, dev F1 {score}")
 
 
 if __name__ == "__main__":

@@ -116,6 +116,9 @@ class _Table:
         return cells.get("recording") or stem, Utterance(words, start, end)
 
     def _time(self, name: str, text: str) -> float | None:
+        # Statistics programs write a missing value so, and one of Rev's own references has it.
+        if text == ".":
+            return None
         what = name if name == "duration" else f"{name} time"
         if (name in self._in_ms and text) or (self._whisper_tsv and text.isdigit()):
             return fields.checked_time(fields.number(text, what) / 1000, what)

@@ -15,9 +15,12 @@ from speechseg.prosody.timing import timing_columns
 from speechseg.sentence.calibration import sigmoid
 
 HEARD_COLUMNS = tuple(name for group in ("pitch", "duration", "energy") for name in ACOUSTIC_COLUMNS[group])
-# The closure of a stop consonant is silent too, so less than this is not taken for a pause that the times hid.
-SHORTEST_HIDDEN_PAUSE = 0.12
-SHORTEST_WORD = 0.05
+# The closure of a stop consonant is silent too, and noise drowns the soft ends of words. So a silence counts as
+# hidden only if it is this much longer than the pause in the times, and this many times as long.
+SHORTEST_HIDDEN_PAUSE, LEAST_RATIO = 0.2, 2.5
+# Times that hide less than this share of the plain silences are a better witness than noisy audio.
+PLAIN_SILENCE, LEAST_HIDDEN_SHARE = 0.5, 0.1
+SHORTEST_WORD, SLACK = 0.05, 0.05
 FURTHEST_DEVIATION = 2.5
 # The precision of the prior on each weight, which is in log-odds per standard deviation.
 STRENGTH = 20.0
@@ -25,9 +28,13 @@ STRENGTH = 20.0
 
 def with_measured_pauses(gaps: GapTable) -> Mapping[str, Column]:
     """The columns as they would be had the recogniser left out of its words the silence that the audio shows."""
-    hidden = np.nan_to_num(gaps.column("silence") - gaps.column("pause"))
-    hidden[hidden < SHORTEST_HIDDEN_PAUSE] = 0
-    if not hidden.any():
+    silence, pause, duration = (gaps.column(name) for name in ("silence", "pause", "word_duration"))
+    # It must also fit in the time by which the words on either side outlast their expected lengths.
+    overtime = np.fmax(duration * (1 - np.exp(-gaps.column("word_stretch"))), 0)
+    hidden = np.minimum(silence - pause, overtime + np.roll(overtime, -1) + SLACK)
+    hidden = np.where((hidden >= SHORTEST_HIDDEN_PAUSE) & (silence >= LEAST_RATIO * pause), hidden, 0)
+    plain = silence >= PLAIN_SILENCE
+    if not hidden.any() or np.count_nonzero(hidden[plain]) < LEAST_HIDDEN_SHARE * plain.sum():
         return gaps.columns
     timeline = Timeline.of(gaps.words)
     spare = np.maximum(timeline.end - timeline.start - SHORTEST_WORD, 0)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from speechseg.formats.read import read_rttm_rows
+from speechseg.formats.read import read_rttm_rows, read_transcripts
 from speechseg.transcript import Phone
 
 
@@ -149,3 +149,14 @@ def test_a_broken_table_gives_no_wrong_words(refusal, text, message):
 
 def test_a_header_alone_has_no_words(texts):
     assert texts("recording\tchannel\tstart\tduration\tword\n") == []
+
+
+def test_a_lone_dot_in_a_table_is_a_missing_time(tmp_path):
+    path = tmp_path / "call.nlp"
+    path.write_text("token|speaker|ts|endTs|punctuation\nnew|3|0.5|1.0|\nplants.|3||.|\nIn|3|2.0|2.5|\n")
+    [transcript] = read_transcripts(path)
+    assert [(word.text, word.estimated) for word in transcript.words] == [
+        ("new", False),
+        ("plants.", True),
+        ("In", False),
+    ]
