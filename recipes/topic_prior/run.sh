@@ -9,7 +9,7 @@ cd "$(dirname "$0")"
   help_message="Rebuilds the bundled topic prior and the word list for titles, and measures the topic methods.
 usage: $0 --corpora DIR --podcasts DIR [--stage N] [--stop-stage N]
   --corpora   ami/, icsi/ and icsi25/ as marked CTMs with topic tables; earnings22/train.txt.gz;
-              clinical/, lectures/ and choi/ as .ref files. See ../bundled/README.md
+              clinical/, lectures/ and choi/ as .ref files; each in test/
   --podcasts  a copy of github.com/thechangelog/transcripts
 Stages 0 to 3 rebuild and install the two files. Stages 4 and 5 write the tables of docs/topics.md to exp/."
   stage=0 stop_stage=100 force=false

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -21,7 +21,7 @@ _UNTIMED = (*_ONE_MICROPHONE, "pause", "rate", "pitch", "energy")
 HIDDEN = ((), _ONE_MICROPHONE, ("speakers", *_ONE_MICROPHONE), _UNTIMED, ("speakers", *_UNTIMED))
 # Only one in this many gaps without a boundary is used, at that many times the weight.
 THINNING = 6
-CUE_STIFFNESS, WORD_STIFFNESS = 30.0, 30.0
+CUE_STIFFNESS, WORD_STIFFNESS = 10.0, 30.0
 EDGE_SMOOTHING = 2000
 
 
@@ -41,14 +41,15 @@ class _Rows:
     weights: Floats
 
 
-def fit_prior(examples: Sequence[Example], start: Prior) -> Prior:
+def fit_prior(examples: Sequence[Example], start: Prior, only: Collection[str] = CONDITIONS) -> Prior:
     """Maximum a posteriori weights under a Gaussian centred on `start`, so what the data lacks stays as it was."""
     rows: dict[str, list[_Rows]] = {condition: [] for condition in CONDITIONS}
     for example in examples:
         whole = _rows(example, start)
         views = {view.condition: view for view in (whole.cues.without(groups) for groups in reversed(HIDDEN))}
         for condition, view in views.items():
-            rows[condition].append(replace(whole, cues=view))
+            if condition in only:
+                rows[condition].append(replace(whole, cues=view))
     conditions = {
         name: _fit(rows[name], weights) if rows[name] else weights for name, weights in start.conditions.items()
     }

@@ -77,7 +77,9 @@ class Prior:
 
     def to_json(self) -> dict[str, Any]:
         def rows(names: Collection[str], matrix: Floats) -> dict[str, list[float]]:
-            return dict(zip(names, (np.round(matrix, 3) + 0.0).tolist(), strict=True))
+            """Zeros at the end of a row are left off."""
+            trimmed = (np.trim_zeros(row, "b").tolist() for row in np.round(matrix, 3) + 0.0)
+            return dict(zip(names, trimmed, strict=True))
 
         return {
             "version": VERSION,
@@ -103,7 +105,10 @@ class Prior:
             vocabulary = tuple(map(str, stored["vocabulary"]))
 
             def matrix(names: Collection[str], rows: Mapping[str, list[float]]) -> Floats:
-                return _finite([rows[name] for name in names]).reshape(len(names), len(vocabulary))
+                padded = np.zeros((len(names), len(vocabulary)))
+                for row, name in zip(padded, names, strict=True):
+                    row[: len(rows[name])] = _finite(rows[name])
+                return padded
 
             conditions = {}
             for condition in CONDITIONS:

@@ -35,6 +35,11 @@ def test_each_cue_can_place_a_boundary_where_the_words_cannot(document, unsuperv
     assert [boundary(case, unsupervised=unsupervised) for case in cases] == [23] * 4
 
 
+def test_a_written_topic_does_not_open_by_referring_back(document):
+    plain = boundary(document(SAME, 2))
+    assert boundary(document([*SAME[:plain], SAME[0].replace("the", "such", 1), *SAME[plain + 1 :]], 2)) != plain
+
+
 def test_a_cue_that_is_left_out_has_no_effect(document):
     paused, plain = document(SAME, 2, timed=True, pauses={23: 4}), document(SAME, 2)
     assert boundary(paused, without=("pause", "rate")) == boundary(plain) != 23

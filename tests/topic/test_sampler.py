@@ -6,7 +6,7 @@ from itertools import combinations, pairwise
 import pytest
 
 from speechseg.topic import TopicOptions, segment_topics
-from speechseg.topic.cues.unsupervised import count_phrases
+from speechseg.topic.cues.phrases import count_phrases
 from speechseg.topic.discourse import Discourse
 from speechseg.topic.methods import bayes_cue
 from speechseg.topic.request import Request

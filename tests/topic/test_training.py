@@ -57,7 +57,7 @@ def test_the_fit_agrees_with_scikit_learn(document, talk):
     start = blank_prior([], {name: bundled_prior().conditions[name].balance for name in CONDITIONS})
     rows = [_rows(example, start) for example in labelled_examples(labelled)]
     fitted = _fit(rows, start.conditions["text"])
-    names = list(rows[0].cues.without(["layout"]).flat())
+    names = list(rows[0].cues.without(["layout"]).flat().keys() - {"refers_back"})
     features = np.concatenate([np.column_stack([part.cues.flat()[name] for name in names]) for part in rows])
     oracle = LogisticRegression(C=1 / CUE_STIFFNESS, tol=1e-8).fit(
         features, np.concatenate([part.labels for part in rows])
@@ -75,7 +75,7 @@ def test_training_needs_a_boundary(document):
     [
         lambda prior: prior.update(version=2),
         lambda prior: prior.pop("edges"),
-        lambda prior: prior["vocabulary"].pop(),
+        lambda prior: prior["vocabulary"].clear(),
         lambda prior: prior["conditions"]["text"]["cues"].update(paragraph=float("nan")),
         lambda prior: prior["conditions"]["text"]["balance"].update(theta0=0),
         lambda prior: prior.update(conditions=[]),

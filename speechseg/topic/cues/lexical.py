@@ -4,6 +4,7 @@ import numpy as np
 
 from speechseg.topic.arrays import Floats, Indices, ratio, standardised
 from speechseg.topic.cohesion import chain_ends, links_across, similarity
+from speechseg.topic.cues.phrases import BACK_REFERENCES, count_phrases
 from speechseg.topic.cues.windows import before_and_after, contrasts
 from speechseg.topic.discourse import Discourse
 
@@ -37,6 +38,8 @@ def shape_cues(discourse: Discourse) -> dict[str, Floats]:
         "question_previous": np.append(0, questions),
         "question_next": np.append(questions, 0),
     }
+    if not discourse.timed and discourse.language == "en":
+        cues["refers_back"] = count_phrases(discourse, BACK_REFERENCES, opening=True)
     for window in (10, 40):
         cues |= contrasts("content", 4.0 * (discourse.pieces.term >= 0), discourse.piece_offsets, window)
     return cues

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from speechseg.topic.cues.unsupervised import CUE_PHRASES, count_phrases
+from speechseg.topic.cues.phrases import CUE_PHRASES, count_phrases
 from speechseg.topic.methods.bayes import dcm_objective, viterbi_em
 from speechseg.topic.options import TopicOptions
 from speechseg.topic.prior import Prior

@@ -28,7 +28,8 @@ SHORT = Balance(theta0=0.2, weight=1.5, evenness=1.0, penalty=-5.0)
 UNSUPERVISED = Balance(theta0=0.5, weight=8.0, evenness=1.0, penalty=-6.0)
 # A topic of n words costs this over n, so that one of a sentence or two needs strong evidence.
 BRIEF_WORDS = 40
-TEMPERATURE = 1.5
+# Chosen on dev data so that the confidences match how often a boundary is right.
+TEMPERATURE = 0.75
 
 
 def segment(requests: Sequence[Request], options: TopicOptions, prior: Prior) -> list[Solution]:
