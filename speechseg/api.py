@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from itertools import islice
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Literal, TypedDict, Unpack
 
@@ -21,7 +22,7 @@ from speechseg.topic import TopicOptions
 from speechseg.transcript import Segmentation, Transcript
 
 Words = Transcript | Segmentation | os.PathLike[str] | str | Mapping[str, Any] | Iterable[Any]
-_FILE_NAME = re.compile(r"\S+\.(ctm|stm|rttm|jsonl?|txt|srt|vtt|textgrid|nlp|conllu|gz)", re.IGNORECASE)
+_FILE_NAME = re.compile(r"\S+\.(ctm|stm|rttm|jsonl?|txt|[ct]sv|srt|sbv|vtt|textgrid|nlp|conllu|gz)", re.IGNORECASE)
 
 
 class ReadKeywords(TypedDict, total=False):
@@ -118,16 +119,18 @@ class Segmenter:
         return self._run(settings, words, audio, num_topics)
 
     def _run(self, settings: Settings, words: Words, audio: AudioInput | None, count: int | None) -> Segmentation:
-        if count is not None and (settings.topics is None or not isinstance(count, int) or count < 1):
+        if count is not None and (settings.topics is None or not isinstance(count, Integral) or count < 1):
             raise UsageError(f"num_topics is {count!r}, but must be a whole number from 1, and topics must be on")
         if not (audio is None or isinstance(audio, str | os.PathLike) or _is_samples_and_rate(audio)):
             raise UsageError("audio must be a path, or samples with their rate, as in (samples, 16000)")
         transcript = _transcript(words, line_sentences=settings.sentences is None)
-        return finish(find_sentences(transcript, self._model, settings, audio, count), self._model, settings)
+        return finish(
+            find_sentences(transcript, self._model, settings, audio, count and int(count)), self._model, settings
+        )
 
 
 def _is_samples_and_rate(audio: object) -> bool:
-    return isinstance(audio, tuple) and len(audio) == 2
+    return isinstance(audio, tuple) and len(audio) == 2 and isinstance(audio[1], Real)
 
 
 def _topic_options(topics: bool | TopicOptions) -> TopicOptions | None:
@@ -145,7 +148,7 @@ def _bundled_model() -> Model:
 
 def _transcript(words: Words, line_sentences: bool) -> Transcript:
     if isinstance(words, Transcript):
-        _check_times(words)
+        _check_words(words)
         return words
     if isinstance(words, os.PathLike):
         return read(words, line_sentences=line_sentences)
@@ -158,10 +161,14 @@ def _transcript(words: Words, line_sentences: bool) -> Transcript:
     return from_object(words)
 
 
-def _check_times(transcript: Transcript) -> None:
+def _check_words(transcript: Transcript) -> None:
     """The readers guarantee this, but a Transcript can also be built by hand."""
     timed = transcript.timed
     for number, word in enumerate(transcript.words, 1):
+        if not word.text.strip():
+            raise InputError(
+                f"word {number} is blank; pass the words as a list to have it left out", transcript.recording
+            )
         start, end = word.start, word.end
         if not (start is not None and end is not None and start <= end < math.inf if timed else start is end is None):
             cause = f"word {number} runs from {start} to {end}; pass the words as a list to have their times repaired"
@@ -190,7 +197,9 @@ def write(
     The extension picks the format unless `format` does. A result is never written over its own transcript or audio.
     """
     with Output(path, format, WriteOptions(**options)) as output:
-        for result in [results] if isinstance(results, Segmentation) else results:
+        for result in [results] if isinstance(results, Segmentation | Transcript) else results:
+            if not isinstance(result, Segmentation):
+                raise UsageError(f"write takes what segment returns, and then the path; got {type(result).__name__}")
             if target := output.path_for(result.recording) or output.path:
                 Inputs(filter(None, [result.source, *(link.location for link in result.audio)])).refuse(target)
             output.add(result)

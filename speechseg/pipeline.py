@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from speechseg.errors import InputError, MissingExtraError
-from speechseg.language import UNDETERMINED, base_code, language_by_script
+from speechseg.language import UNDETERMINED, base_code, evident_language
 from speechseg.prosody.extract import extract
 from speechseg.prosody.track import STEP, Track
 from speechseg.sentence import blocks
@@ -104,7 +104,7 @@ def find_sentences(
 
 def _language(transcript: Transcript, default: str, asked: str | None) -> str:
     stated = asked or base_code(transcript.language or "")
-    return stated or (default == "en" and language_by_script(transcript.words)) or default
+    return stated or (default == "en" and evident_language(transcript.words)) or default
 
 
 def about(recording: str, source: str | None, message: str) -> str:
@@ -197,10 +197,10 @@ def _decode(
         )
     warnings = []
     if unsettled and not same_language:
-        which = "this script" if language == UNDETERMINED else f'the language "{language}"'
+        which = "this text's language" if language == UNDETERMINED else f'the language "{language}"'
         warnings.append(
             f'the model is for "{model.language}" and not for {which}, so sentences rest on the input\'s marks, '
-            "timing and prosody; train a model and give it with --model to use the words too"
+            "timing and prosody; to use the words too, train a model and give it with --model, or correct --language"
         )
     if options.max_duration is not None and transcript.words and not transcript.timed:
         warnings.append("the maximum duration was not used for words that have no times")

@@ -143,7 +143,7 @@ class Runner:
                 parts.append(prepare(result, target.format, options))
             except InputError as fault:
                 parts.append(None)
-                errors.append(str(fault))
+                errors.append(about(result.recording, result.source, str(fault)))
         return Outcome(result.recording, tuple(parts), warnings, tuple(errors))
 
 

@@ -43,7 +43,9 @@ def lost_mark(text: MarkReader, place: int) -> bool:
     # German writes "Sie" for "you" anywhere.
     if after.key == "sie" or not third.lower or third.head or word.key in openers:
         return False
-    return word.tail in ("", ")") and not word.capital and word.key not in text.lexicon.speech_verbs
+    # After a name it may continue a title, unless a cue or a recogniser's segment ends there too.
+    in_title = word.capital and text.words[place].closes != "utterance"
+    return word.tail in ("", ")") and not in_title and word.key not in text.lexicon.speech_verbs
 
 
 def _line_ends(text: MarkReader) -> Iterator[int]:

@@ -26,6 +26,8 @@ POOR_AGREEMENT, GOOD_AGREEMENT, USUAL_AGREEMENT, AGREEMENT_PRIOR = 0.52, 0.8, 0.
 KEEP_UNMARKED = -5.0
 # Before a capital that only a sentence start explains: "the bus was late We walked".
 LOST_MARK = 4.0
+# In words.
+SHORTEST_RUN_ON = 7
 # Input counts as punctuated as its marks rise from the first to the second share of the ends that the model expects.
 SPARSE_MARKS, FULL_MARKS = 0.3, 0.6
 
@@ -61,15 +63,20 @@ class Marks:
                 false_stops[place] = not ends[place] and bool(shape(word.text).mark)
             elif place and word.text.istitle() and not ends[place - 1]:
                 capitals.append(place)
-        if capitals and not written:
+        run_on_starts = []
+        if not written and (capitals or (ends.any() and any(word.text.istitle() for word in words))):
             text = MarkReader(words, language)
             lost[[place - 1 for place in capitals if lost_mark(text, place - 1)]] = True
+            if text.usage.cased:
+                run_on_starts = [place for place in (0, *np.flatnonzero(ends[:-1]) + 1) if text.shapes[place].lower]
         if ends.any():
             for stretch in bare_stretches(words, ends):
                 bare[stretch.start : stretch.stop] = True
-            # A sentence that lost one mark may have lost more.
-            sentence = np.cumsum(ends != NONE)
-            bare |= np.isin(sentence, sentence[lost]) & (ends == NONE)
+            # A sentence that lost one mark may have lost more, and so may one that has neither capital nor comma.
+            sentence = np.cumsum(ends != NONE) - (ends != NONE)
+            run_ons = np.setdiff1d(sentence[run_on_starts], sentence[commas])
+            careless = np.union1d(sentence[lost], run_ons[np.bincount(sentence)[run_ons] >= SHORTEST_RUN_ON])
+            bare |= np.isin(sentence, careless) & (ends == NONE)
         else:
             bare[:] = True
         return cls(ends, commas, false_stops, lost, bare, written)

@@ -39,7 +39,8 @@ def display_forms(
         open_to_commas = marks.bare | (use == "ignore" or not (has_case or marks.commas.any() or marks.written))
         for place in _places(prediction.commas & open_to_commas & ~ends):
             forms[place] = spelling.with_comma(forms[place], language)
-    open_to_capitals = marks.bare | (not has_case and not marks.written)
+    # A bare stretch has lost its capitals with its marks, but input with case and no marks at all has not.
+    open_to_capitals = (marks.bare & (not marks.bare.all())) | (not has_case and not marks.written)
     for place, spelt in prediction.spellings.items():
         if open_to_capitals[place]:
             forms[place] = spelling.respelt(forms[place], spelt)

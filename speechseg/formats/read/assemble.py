@@ -1,13 +1,14 @@
 """The last step of every reader: from what a file holds to a Transcript that keeps the rules for words."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from speechseg.errors import InputError
 from speechseg.formats.read.draft import Draft, Utterance, freeze
 from speechseg.formats.read.fields import check_word_count, quoted
 from speechseg.formats.read.joining import Style, join_tokens
-from speechseg.formats.read.timing import estimate_times, in_time_order
+from speechseg.formats.read.timing import estimate_times, in_time_order, shortest_time
 from speechseg.transcript import Transcript
 
 Result = Transcript | InputError
@@ -45,6 +46,8 @@ def flatten(utterances: Iterable[Utterance]) -> list[Draft]:
     # Some tools give each word a cue or a segment to itself, whose times are then no estimate.
     word_by_word = len(filled) > 2 and all(len(utterance.words) == 1 for utterance in filled)
     channels: dict[str | None, list[Utterance]] = {}
+    if not word_by_word:
+        _end_lingering(filled)
     for utterance in filled:
         words = utterance.words
         if word_by_word and words[0].start is None and words[0].end is None:
@@ -60,6 +63,22 @@ def flatten(utterances: Iterable[Utterance]) -> list[Draft]:
         channels.setdefault(words[0].channel, []).append(utterance)
     ordered = (in_time_order(same, [each.words[0].start for each in same]) for same in channels.values())
     return [word for same in ordered for utterance in same for word in utterance.words]
+
+
+def _end_lingering(utterances: list[Utterance]) -> None:
+    """A caption may stay up while the same voice's next one is spoken, so its words end where that one starts."""
+    in_order = sorted(utterances, key=lambda utterance: (utterance.words[0].channel or "", utterance.start or 0.0))
+    for this, following in pairwise(in_order):
+        if this.start is None or this.end is None or following.start is None or following.end is None:
+            continue
+        last, first = this.words[-1], following.words[0]
+        if (
+            this.start < following.start < this.end <= following.end
+            and (last.speaker, last.channel) == (first.speaker, first.channel)
+            and all(word.start is None and word.end is None for word in this.words)
+            and following.start - this.start >= shortest_time(this.words)
+        ):
+            this.end = following.start
 
 
 def assemble(
@@ -106,7 +125,10 @@ def _remarks(words: list[Any], disordered: list[Draft]) -> list[str]:
         )
     if estimated := [word for word in words if word.estimated]:
         remarks.append(f"times were estimated for {len(estimated):,} of {len(words):,} words that had none")
-    lengths = sorted(w.end - w.start for w in words[:50] if w.start is not None and not w.estimated)
-    if len(lengths) > 2 and (typical := lengths[len(lengths) // 2]) > IMPLAUSIBLE_WORD_SECONDS:
-        remarks.append(f"a typical word lasts {typical:.0f} s: times must be seconds, and a duration no end time")
+    measured = [word for word in words[:50] if word.start is not None and not word.estimated]
+    lengths = sorted(word.end - word.start for word in measured)
+    # An end time that was read as a duration makes every word last longer than all that came before it.
+    doubled = len(measured) > 4 and all(word.end > 2 * word.start for word in measured) and measured[-1].start > 1
+    if len(lengths) > 2 and ((typical := lengths[len(lengths) // 2]) > IMPLAUSIBLE_WORD_SECONDS or doubled):
+        remarks.append(f"a typical word lasts {typical:.3g} s: times must be seconds, and a duration no end time")
     return remarks

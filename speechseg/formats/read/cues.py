@@ -10,6 +10,7 @@ from speechseg.formats.read import fields
 from speechseg.formats.read.assemble import assemble, flatten
 from speechseg.formats.read.draft import Draft, Utterance
 from speechseg.formats.read.labels import is_name, recurring, split_label
+from speechseg.formats.read.timing import STEP_BACK
 from speechseg.formats.read.words import SOUND_NAME, need_no_space, text_drafts
 from speechseg.transcript import Transcript
 
@@ -19,6 +20,8 @@ _BROKEN_TIMING = re.compile(
 )
 _TURN_MARK = re.compile(r"(?:[-–—]\s+|>>+\s*|-(?=[A-Z\[(]))(?=\S)")
 _ASIDE = re.compile(r"\(([^()]{1,80})\)")
+_FINISHED = re.compile(r"[.?!。？！]\W{0,3}$")
+MOST_INTERJECTIONS = 4
 HOLD_SECONDS = 0.02
 
 
@@ -30,6 +33,7 @@ class Span:
     voice: str | None = None
     start: float | None = None
     highlighted: bool = False
+    new_turn: bool = False
 
 
 @dataclass(slots=True)
@@ -86,7 +90,9 @@ def transcript_of(
     for cue in cues:
         _drop_sounds(cue)
     _mark_speakers(cues)
-    return assemble(name, flatten(map(_utterance, cues)), "captions", **details)  # type: ignore[arg-type]
+    utterances = _utterances(cues)
+    _part_voices(utterances)
+    return assemble(name, flatten(utterances), "captions", **details)  # type: ignore[arg-type]
 
 
 def _text(line: list[Span]) -> str:
@@ -145,6 +151,8 @@ def _mark_speakers(cues: list[Cue]) -> None:
             mark = _TURN_MARK.match(text := first.text.lstrip())
             if mark:
                 first.text = text = text[mark.end() :]
+                # A dash on a cue's first line only tells it from the second, and may continue a sentence.
+                line[0].new_turn = index > 0 or mark[0].startswith(">")
             label, rest = split_label(text) if first.voice is None else (None, text)
             starts.append((line, first, label, rest, index == 0 or bool(mark), text.startswith("[")))
     openers = [label for _, _, label, _, opens, _ in starts if opens]
@@ -165,12 +173,44 @@ def _mark_speakers(cues: list[Cue]) -> None:
             span.voice = span.voice or speaker
 
 
+def _part_voices(utterances: list[Utterance]) -> None:
+    """Give each speaker a channel if one talks across another, whose sentence would otherwise be cut in two."""
+    in_order = sorted(utterances, key=lambda utterance: utterance.start or 0.0)
+    if any(_is_talked_across(in_order[place : place + MOST_INTERJECTIONS + 2]) for place in range(len(in_order) - 2)):
+        words = [word for utterance in in_order for word in utterance.words]
+        channel = next(word.speaker for word in words if word.speaker)
+        for word in words:
+            word.channel = channel = word.speaker or channel
+
+
+def _is_talked_across(utterances: list[Utterance]) -> bool:
+    """Whether the second overlaps the first, whose speaker then goes on with the same sentence."""
+    first, second, *later = utterances
+    speaker = first.words[-1].speaker
+    if speaker is None or second.words[0].speaker in (None, speaker) or _FINISHED.search(first.words[-1].text):
+        return False
+    resumed = next((utterance.words[0].text for utterance in later if utterance.words[0].speaker == speaker), "")
+    return (first.end or 0.0) - (second.start or 0.0) >= STEP_BACK and resumed != "" and not resumed[0].isupper()
+
+
+def _utterances(cues: list[Cue]) -> list[Utterance]:
+    utterances: list[Utterance] = []
+    for cue in cues:
+        if utterances and cue.lines and cue.lines[0][0].new_turn:
+            utterances[-1].words[-1].close("paragraph")
+        if (utterance := _utterance(cue)).words:
+            utterances.append(utterance)
+    return utterances
+
+
 def _utterance(cue: Cue) -> Utterance:
     words: list[Draft] = []
     timed = any(map(_has_times, cue.lines))
     start = cue.start if timed else None
     for line in cue.lines:
         inside_word = False
+        if words and line[0].new_turn:
+            words[-1].close("paragraph")
         for index, span in enumerate(line):
             start = start if span.start is None else span.start
             tokens = text_drafts(span.text, span.voice)

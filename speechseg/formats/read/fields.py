@@ -9,6 +9,7 @@ from functools import partial
 
 from speechseg.errors import InputError
 from speechseg.formats import limits
+from speechseg.language import base_code
 
 Splitter = Callable[[str], list[str]]
 NUMBER = re.compile(r"[-+]?(?:[0-9]++(?:[.,][0-9]*+)?|[.,][0-9]++)(?:[eE][-+]?[0-9]++)?")
@@ -113,8 +114,8 @@ def check_word_count(count: int) -> None:
 
 
 def language_code(name: str | None) -> str | None:
-    """The two-letter code in "en-US", "en_us" or "English"; None for anything else."""
-    code = re.split(r"[-_]", (name or "").strip().lower())[0]
+    """The two-letter code in "en-US", "en_us", "eng" or "English"; None for anything else."""
+    code = base_code(name or "")
     return code if re.fullmatch("[a-z]{2}", code) else _LANGUAGES.get(code)
 
 

@@ -41,6 +41,11 @@ def main_files(folder: Path) -> tuple[Path, Path | None]:
     return words[0], phones[0] if len(phones) == 1 else None
 
 
+def is_id(token: str) -> bool:
+    """Whether it is spelt like an utterance id, and like no word or number."""
+    return _ID.fullmatch(token) is not None
+
+
 def matches(source: Source) -> bool:
     """Only a file called `text` can be Kaldi's: by content alone, it is prose whose lines start with a code."""
     if source.path is None or (source.stem, source.suffix) != ("text", ""):

@@ -13,7 +13,7 @@ from speechseg.formats.read.json_dialects.saved_result import saved_word
 from speechseg.formats.read.json_file import read_nodes
 from speechseg.formats.read.json_node import Node
 from speechseg.formats.read.text import from_text
-from speechseg.transcript import Transcript, Word
+from speechseg.transcript import Segmentation, Transcript, Word
 
 
 def from_object(given: object, recording: str = "recording") -> Transcript:
@@ -43,6 +43,8 @@ def _read(given: object, recording: str) -> Transcript:
     if isinstance(given, Iterable) and not isinstance(given, Mapping) and not Node(given).has("segments", "words"):
         given = list(islice(given, limits.MAX_WORDS + 1))
         check_word_count(len(given))
+        if any(isinstance(item, Transcript | Segmentation) for item in given):
+            raise UsageError("expected one recording, not a collection of them; pass them one at a time")
         if given and all(isinstance(item, Word) for item in given):
             return assemble(recording, sort_rows(stripped([saved_word(item) for item in Node(given).items()])))
     first, *others = read_nodes([Node(given)], recording)

@@ -11,7 +11,10 @@ from speechseg.formats.read.options import ReadOptions
 from speechseg.formats.read.source import Source
 
 # SRT has no escapes, so only the tags that players know are markup: `<unk>` is a word.
-_TAG = re.compile(r"(</?[ibu]>|</?font\b[^<>]*>|<br ?/?>|\{\\[^{}]*\}|\{/?[ibu]\})", re.IGNORECASE)
+_TAG = re.compile(
+    r"(</?[ibu]>|</?(?:font|span)\b[^<>]*>|<br ?/?>|\{\\[^{}]*\}|\{/?[ibu]\}|\{y:[ibus,]+\}|\{c:\$[0-9a-f]{6}\})",
+    re.IGNORECASE,
+)
 WORD_JOINER = "\u2060"
 """Our writers put it inside text that would otherwise be taken for markup."""
 
@@ -44,6 +47,10 @@ def _drop_number(lines: list[str], is_next: bool) -> None:
             del lines[filled[-1]]
 
 
+def _unescaped(text: str) -> str:
+    return text.replace(f"❴{WORD_JOINER}", "{").replace(f"{WORD_JOINER}❵", "}").replace(WORD_JOINER, "")
+
+
 def _spans(cue: Cue) -> list[list[Span]]:
     lines: list[list[Span]] = []
     underlined = False
@@ -51,7 +58,7 @@ def _spans(cue: Cue) -> list[list[Span]]:
         lines.append([])
         for index, part in enumerate(_TAG.split(line)):
             if index % 2 == 0:
-                lines[-1].append(Span(part.replace(WORD_JOINER, ""), highlighted=underlined))
+                lines[-1].append(Span(_unescaped(part), highlighted=underlined))
             elif part.lower().startswith("<br"):
                 lines.append([])
             elif part.lower() in ("<u>", "</u>"):

@@ -1,9 +1,10 @@
 """The input formats, and how a file's format is found."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from speechseg.errors import UsageError
+from speechseg.errors import InputError, UsageError
 from speechseg.formats.read import (
     choi,
     conllu,
@@ -12,6 +13,7 @@ from speechseg.formats.read import (
     kaldi,
     rttm,
     srt,
+    stamped_text,
     stm,
     text,
     textgrid,
@@ -54,11 +56,19 @@ READERS = {
     "rttm": Format(rttm.matches, rttm.read, (".rttm",), always),
     "ctm": Format(ctm.matches, ctm.read, (".ctm",), always),
     "stm": Format(stm.matches, stm.read, (".stm",), always),
+    "stamped-text": Format(stamped_text.matches, stamped_text.read, (".sbv",)),
     "choi": Format(choi.matches, choi.read),
     "text": Format(never, text.read),
 }
 # Other names that people know these formats by.
 _ALIASES = {"jsonl": "json", "lhotse": "json", "whisper": "json", "nlp": "table", "csv": "table", "tsv": "table"}
+# Formats that are not read, and whose markup must not pass for words.
+_CONVERT = "convert it first, as with `ffmpeg -i FILE out.srt`"
+_UNREAD = (
+    (r"\[Script Info\]", f"is an ASS or SSA subtitle file; {_CONVERT}"),
+    (r"Scenarist_SCC|<SAMI>", f"is an SCC or SAMI caption file; {_CONVERT}"),
+    (r"<\?xml |<!doctype |<(?:html|tt|timedtext)[ >]", "is XML or HTML; export it as SRT, WebVTT, TextGrid or text"),
+)
 
 
 def checked_name(name: str) -> str:
@@ -75,4 +85,7 @@ def detect(source: Source) -> str:
     """
     found = next((name for name, format in READERS.items() if format.matches(source)), None)
     named = (name for name, format in READERS.items() if source.suffix in format.suffixes)
+    for pattern, cause in () if found else _UNREAD:
+        if re.match(pattern, source.head.lstrip(), re.IGNORECASE):
+            raise InputError(cause, source.name)
     return found or next(named, "text")

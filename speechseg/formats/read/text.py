@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from speechseg.errors import InputError
-from speechseg.formats.read import fields
+from speechseg.formats.read import fields, kaldi
 from speechseg.formats.read.assemble import Result, assemble
 from speechseg.formats.read.draft import Draft, freeze
 from speechseg.formats.read.joining import join_tokens
@@ -32,7 +32,12 @@ class Line:
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Result]:
-    yield from_text(source.text(), source.stem, options.line_sentences)
+    transcript = from_text(source.text(), source.stem, options.line_sentences)
+    firsts = [line.split(None, 1)[0] for line in source.head_lines]
+    if len(set(firsts)) == len(firsts) > 2 and all(map(kaldi.is_id, firsts)):
+        warning = "every line starts with a code, which was read as a word; for Kaldi's ids, give --input-format kaldi"
+        transcript = replace(transcript, warnings=(*transcript.warnings, warning))
+    yield transcript
 
 
 def from_text(text: str, recording: str, line_sentences: bool = False) -> Transcript:

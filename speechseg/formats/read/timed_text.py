@@ -39,10 +39,10 @@ def read(source: Source, options: ReadOptions) -> Iterator[Result]:
         elif not (line.startswith("## ") and _TOPIC.fullmatch(line[:1000])):
             recordings[-1][1].append((None, None, line))
     for name, lines in recordings if recordings[0][1] else recordings[1:]:
-        yield assemble(name, flatten(_utterances(lines)), "captions")
+        yield assemble(name, flatten(utterances(lines)), "captions")
 
 
-def _utterances(lines: list[Line]) -> Iterator[Utterance]:
+def utterances(lines: list[Line]) -> Iterator[Utterance]:
     labels = [_LABEL.match(text) if start is not None else None for start, _, text in lines]
     names = [label[1] for label in labels if label]
     regulars = recurring(names)

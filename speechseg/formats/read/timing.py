@@ -11,6 +11,7 @@ from speechseg.formats.read.words import is_punctuation
 Item = TypeVar("Item")
 STEP_BACK = 1.0
 SECONDS_PER_LETTER = 0.06
+FASTEST = 2.5
 SLOWEST = 2.0
 """How much longer than usual a word between timed words may be taken to last; the rest of the gap is a pause."""
 
@@ -74,6 +75,11 @@ def _spread(run: list[Draft], left: float | None, right: float | None, fill: boo
     times[0], times[-1] = round(left, 6), round(right, 6)
     for word, (start, end) in zip(run, pairwise(times), strict=True):
         word.start, word.end, word.estimated = start, max(start, end), True
+
+
+def shortest_time(words: Sequence[Draft]) -> float:
+    """The least time in which these words can have been said."""
+    return sum(map(_usual_length, words)) / FASTEST
 
 
 def _usual_length(word: Draft) -> float:

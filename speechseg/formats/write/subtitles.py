@@ -17,8 +17,14 @@ def render_srt(segmentation: Segmentation, options: WriteOptions) -> str:
     blocks = []
     for number, cue in enumerate(make_cues(segmentation.sentences, options), 1):
         lines = [DASH * cue.shared + _SRT_MARKUP.sub("\\g<0>\u2060", line.text) for line in cue.lines]
-        blocks.append("\n".join([str(number), f"{_time(cue.start, ',')} --> {_time(cue.end, ',')}", *lines, "", ""]))
+        text = _with_visible_braces("\n".join(lines))
+        blocks.append(f"{number}\n{_time(cue.start, ',')} --> {_time(cue.end, ',')}\n{text}\n\n")
     return "".join(blocks)
+
+
+def _with_visible_braces(text: str) -> str:
+    """Players built on libass hide all from an opening brace to a closing one, so such a cue gets look-alikes."""
+    return text.replace("{", "❴").replace("}", "\u2060❵") if "}" in text.partition("{")[2] else text
 
 
 def render_vtt(segmentation: Segmentation, options: WriteOptions) -> str:

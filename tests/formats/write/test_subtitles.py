@@ -9,6 +9,8 @@ from speechseg.formats.write import WriteOptions, render
 from speechseg.formats.write.cues import make_cues
 from speechseg.transcript import Sentence, Word
 
+LOOK_ALIKES = str.maketrans("❴❵", "{}", "\u2060")
+
 
 def shown(*sentences, **options):
     return [[line.text for line in cue.lines] for cue in make_cues(sentences, WriteOptions(**options))]
@@ -105,7 +107,7 @@ def test_ffmpeg_shows_hostile_words_as_text(tmp_path, result, sentence, hostile_
         text = tool("ffmpeg", "-v", "error", "-i", tmp_path / f"a.{format}", "-c:s", "text", "-f", "srt", "-")
         found = " ".join(" ".join(cue.split("\n")[2:]) for cue in text.split("\n\n"))
         # FFmpeg leaves in its own escapes for braces.
-        assert re.sub(r"\u2060|\\(?=[{}])|(?<={){}", "", found).split() == words
+        assert re.sub(r"\u2060|\\(?=[{}])|(?<={){}", "", found).translate(LOOK_ALIKES).split() == words
 
 
 def test_webvtt_py_reads_both_formats(tmp_path, awkward_results):
@@ -117,4 +119,4 @@ def test_webvtt_py_reads_both_formats(tmp_path, awkward_results):
         from_vtt = html.unescape(" ".join(caption.text for caption in webvtt.read(tmp_path / "vtt")))
         from_srt = " ".join(caption.raw_text for caption in webvtt.from_srt(tmp_path / "srt"))
         for text in (from_vtt, from_srt):
-            assert sorted(word for word in text.replace("\u2060", "").split() if word != "-") == expected
+            assert sorted(word for word in text.translate(LOOK_ALIKES).split() if word != "-") == expected

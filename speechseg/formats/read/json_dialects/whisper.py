@@ -11,6 +11,8 @@ from speechseg.formats.read.json_node import Node
 from speechseg.formats.read.words import is_unspaced, need_no_space, text_drafts
 
 _LISTS = ("segments", "chunks", "utterances")
+LONGEST_GAP = 12
+"""In characters, between two words of a text."""
 
 
 def matches(node: Node) -> bool:
@@ -40,11 +42,35 @@ def read(nodes: list[Node], name: str) -> Iterator[Result]:
             raise segment.error('the segment has neither "text" nor "words"')
         text = segment.get("text", "transcript").text()
         words = join_pieces(words, text, leading_spaces)
+        _restore_marks(words, text)
         if len(segments) == 1 and not segment.has(*START_KEYS):
             words = sort_rows(words)
         labels = segment.get(*SPEAKER_KEYS).label(), segment.get("channel").label()
         utterances.append(Utterance(words or text_drafts(text, *labels), *span(segment)))
     yield assemble(name, flatten(utterances), "tokens" if any(entries) else "captions", language=language)
+
+
+def _restore_marks(words: list[Draft], text: str) -> None:
+    """OpenAI's service lists bare words and punctuates only its text. Nothing changes unless the two agree."""
+    if not all(word.text[0].isalnum() and word.text[-1].isalnum() for word in words):
+        return
+    gaps, position = [], 0
+    for word in words:
+        found = text.find(word.text, position, position + len(word.text) + LONGEST_GAP)
+        if found < 0:
+            return
+        gaps.append(text[position:found])
+        position = found + len(word.text)
+    gaps.append(text[position:])
+    if not words or any(map(str.isalnum, "".join(gaps))) or len(gaps[-1]) > LONGEST_GAP:
+        return
+    words[0].text = gaps[0].lstrip() + words[0].text
+    for word, following, gap in zip(words, words[1:], gaps[1:], strict=False):
+        closing, space, opening = gap.rpartition(" ") if " " in gap else (gap, "", "")
+        word.text, following.text = word.text + closing.rstrip(), opening + following.text
+        word.space_after = bool(space) or not gap.isprintable() or (word.space_after and not gap)
+        word.text = word.text.strip()
+    words[-1].text += gaps[-1].rstrip()
 
 
 def _entries(segment: Node) -> list[Draft]:

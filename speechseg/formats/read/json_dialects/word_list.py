@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from speechseg.formats.read.assemble import Result, assemble, sort_rows
-from speechseg.formats.read.draft import Draft
+from speechseg.formats.read.assemble import Result, assemble, flatten, sort_rows
+from speechseg.formats.read.draft import Draft, Utterance
 from speechseg.formats.read.json_dialects import whisper
 from speechseg.formats.read.json_dialects.entries import START_KEYS, entry
 from speechseg.formats.read.json_node import Node
@@ -22,6 +22,11 @@ def read(nodes: list[Node], name: str) -> Iterator[Result]:
         yield from whisper.read(nodes, name)
         return
     entries = [word for node in nodes for word in _entries(node)]
+    if 3 * sum(len(word.text.split()) > 1 for word in entries) > len(entries):
+        # Rows of phrases, whose words must be free to go to different sentences.
+        rows = (Utterance(text_drafts(row.text, row.speaker, row.channel), row.start, row.end) for row in entries)
+        yield assemble(name, flatten(rows), "captions")
+        return
     yield assemble(name, sort_rows(whisper.join_pieces(entries, "", whisper.marks_starts_with_spaces(entries))))
 
 
