@@ -30,11 +30,14 @@ def load_model(directory: str | PathLike[str] | None = None) -> Model:
     threshold = _entry(manifest, "threshold", (int, float), folder)
     if not 0 <= threshold <= 1:
         raise InputError(f"the threshold is {threshold}; it must be between 0 and 1", folder / MANIFEST)
+    prior = _entry(manifest, "topic_prior", (dict, type(None)), folder)
+    if prior is not None:
+        _check_prior(prior, folder)
     return Model(
         _restore(manifest, folder, 0),
         float(threshold),
         _entry(manifest, "language", str, folder),
-        _entry(manifest, "topic_prior", (dict, type(None)), folder),
+        prior,
         {key: value for key, value in manifest.items() if key not in OWN_KEYS},
     )
 
@@ -56,6 +59,16 @@ def read_manifest(folder: Path) -> dict[str, Any]:
             f"the model has format version {version} and this release reads {VERSION}; upgrade speechseg", path
         )
     return manifest
+
+
+def _check_prior(prior: dict[str, Any], folder: Path) -> None:
+    """Left until it is used, its damage would be blamed on each transcript in turn."""
+    from speechseg.topic import check_prior
+
+    try:
+        check_prior(prior)
+    except InputError as error:
+        raise InputError(error.cause, folder / MANIFEST) from error
 
 
 def _restore(manifest: dict[str, Any], folder: Path, depth: int) -> SentenceMethod:

@@ -23,6 +23,8 @@ MOST_ROUNDS, ROUNDS_BETWEEN_CHECKS, PATIENCE = 4000, 100, 5
 THRESHOLDS = 31
 # An n-gram's stump can lower Z by no more than the weight of its gaps, so the rarest never win a round.
 MOST_NGRAMS = 40_000
+# On data that the stumps separate, a class's common factor grows with every round and would overflow.
+LARGEST_FACTOR = 1e100
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,9 @@ class _Class:
             self.sums += self.factor * (self.by_row[touched].T @ change)
         common = np.exp(-self.sign * otherwise) / scale
         self.factor, self.total, self.sums = self.factor * common, self.total * common, self.sums * common
+        if not 1 / LARGEST_FACTOR < self.factor < LARGEST_FACTOR:
+            self.weights, self.factor = self.weights * self.factor, 1.0
+            self.total, self.sums = self.weights.sum(), self.by_row.T @ self.weights
 
 
 def _best_stump(

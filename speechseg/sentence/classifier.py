@@ -64,6 +64,11 @@ class Classifier(SentenceMethod):
     def columns(self) -> frozenset[str]:
         return frozenset(self.encoder.columns)
 
+    @property
+    def word_groups(self) -> frozenset[str]:
+        streams = self.encoder.vocabularies.spellings
+        return frozenset(group for group, stream in (("lexical", "word"), ("tags", "tag")) if stream in streams)
+
     def store(self) -> Stored:
         arrays = prefixed("encoder", self.encoder.arrays()) | prefixed("scorer", self.scorer.arrays())
         arrays |= prefixed("questions", self.questions.arrays()) | {"calibration": self.calibrator.weights}

@@ -14,7 +14,7 @@ from speechseg.prosody.table import GapTable
 from speechseg.sentence.calibration import Floats, fit_logistic, logit, sigmoid, three_way
 from speechseg.sentence.calibrator import Calibrator
 from speechseg.sentence.features.conditions import CONDITIONS, TAGS, has_tags
-from speechseg.sentence.method import NONE, QUESTION, Example, Posteriors, SentenceMethod, Stored, TrainOptions
+from speechseg.sentence.method import NONE, QUESTION, Example, Posteriors, SentenceMethod, Stored, TrainOptions, finite
 from speechseg.sentence.parts import fit_parts
 from speechseg.sentence.threshold import end_probability
 
@@ -71,6 +71,10 @@ class Combine(SentenceMethod):
     def columns(self) -> frozenset[str]:
         return self.calibrator.inputs - {TAGS}
 
+    @property
+    def word_groups(self) -> frozenset[str]:
+        return frozenset[str]().union(*(part.word_groups for part in self.parts))
+
     def store(self) -> Stored:
         settings = {
             "inputs": sorted(self.calibrator.inputs),
@@ -82,6 +86,6 @@ class Combine(SentenceMethod):
     @classmethod
     def restore(cls, stored: Stored) -> Self:
         parts, settings = tuple(stored.parts.values()), stored.settings
-        ends = np.array(settings["end_weights"], np.float64).reshape(len(CONDITIONS), len(parts) + 1)
-        questions = np.array(settings["question_weights"], np.float64).reshape(len(parts) + 1)
+        ends = finite(settings["end_weights"], len(CONDITIONS), len(parts) + 1)
+        questions = finite(settings["question_weights"], len(parts) + 1)
         return cls(parts, Calibrator(frozenset(settings["inputs"]), ends), questions)

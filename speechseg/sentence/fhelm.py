@@ -122,6 +122,10 @@ class FactoredHelm(SequenceMethod):
         events = [Event(symbol, symbol) for symbol in range(EVENTS)]
         return event_trellis(np.arange(EVENTS, len(bundles)), events, model.order, partial(model.log_probs, bundles))
 
+    @property
+    def word_groups(self) -> frozenset[str]:
+        return super().word_groups | ({"tags"} if self.tagged else set())
+
     def store(self) -> Stored:
         arrays = {name: pack_words(getattr(self.factors, name)) for name in _NAMES} | self.induced.arrays("induced")
         arrays |= self.tagged.arrays("tagged") if self.tagged else {}

@@ -75,7 +75,10 @@ class Helm(SequenceMethod):
     @classmethod
     def restore(cls, stored: Stored) -> Self:
         events = tuple(Event(*event) for event in stored.settings["events"])
-        return cls(NgramModel.from_arrays(stored.arrays), events, viterbi=stored.settings["viterbi"])
+        model = NgramModel.from_arrays(stored.arrays)
+        if events != _events(model):
+            raise ValueError("its events are not the sentence ends of its language model")
+        return cls(model, events, viterbi=stored.settings["viterbi"])
 
 
 def check_order(order: int) -> None:

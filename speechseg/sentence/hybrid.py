@@ -12,7 +12,7 @@ from speechseg.lm.trellis import Trellis
 from speechseg.prosody.table import GapTable
 from speechseg.sentence.calibration import LEAST_PROBABILITY
 from speechseg.sentence.hmm import SequenceMethod
-from speechseg.sentence.method import NONE, Example, Posteriors, SentenceMethod, Stored, TrainOptions
+from speechseg.sentence.method import NONE, Example, Posteriors, SentenceMethod, Stored, TrainOptions, finite
 from speechseg.sentence.parts import fit_parts
 from speechseg.sentence.threshold import best_threshold, f1_at
 
@@ -62,6 +62,10 @@ class Hybrid(SequenceMethod):
     def columns(self) -> frozenset[str]:
         return self.classifier.columns
 
+    @property
+    def word_groups(self) -> frozenset[str]:
+        return self.classifier.word_groups | self.language_model.word_groups
+
     def store(self) -> Stored:
         settings = {"alpha": self.alpha, "beta": self.beta, "bias": self.bias.tolist(), "priors": self.priors.tolist()}
         parts = {"classifier": self.classifier, "language-model": self.language_model}
@@ -72,8 +76,8 @@ class Hybrid(SequenceMethod):
         settings, language_model = stored.settings, stored.parts["language-model"]
         if not isinstance(language_model, SequenceMethod):
             raise TypeError(f"{language_model.name} is not a language model")
-        weights = float(settings["alpha"]), float(settings["beta"]), np.array(settings["bias"], float)
-        priors = np.array(settings["priors"], float)
+        weights = float(finite(settings["alpha"])), float(finite(settings["beta"])), finite(settings["bias"], 3)
+        priors = finite(settings["priors"], 3)
         return cls(stored.parts["classifier"], language_model, priors, *weights, viterbi=settings["viterbi"])
 
 

@@ -67,6 +67,14 @@ class Stored:
     """Methods held by this one, each saved in a folder of that name."""
 
 
+def finite(values: Any, *shape: int) -> NDArray[np.float64]:
+    """Numbers from a manifest's settings, which no checksum guards. Raises ValueError unless they fill `shape`."""
+    numbers = np.array(values, np.float64)
+    if numbers.shape != shape or not np.isfinite(numbers).all():
+        raise ValueError(f"the setting {values!r:.60} is not {'a list of the right numbers' if shape else 'a number'}")
+    return numbers
+
+
 @dataclass(frozen=True, eq=False)
 class Prediction:
     """Posteriors, and what a method knows about making the text readable."""
@@ -103,6 +111,11 @@ class SentenceMethod(ABC):
     @property
     def columns(self) -> frozenset[str]:
         """The prosody columns that can change its posteriors; this tells whether it can use audio."""
+        return frozenset()
+
+    @property
+    def word_groups(self) -> frozenset[str]:
+        """Those of the groups `lexical` and `tags` that can change its posteriors."""
         return frozenset()
 
     def predict(self, gaps: GapTable) -> Prediction:

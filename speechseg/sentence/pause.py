@@ -9,7 +9,7 @@ import numpy as np
 from speechseg.errors import InputError, UsageError
 from speechseg.prosody.table import GapTable
 from speechseg.sentence.calibration import Floats, fit_logistic, sigmoid, three_way
-from speechseg.sentence.method import NONE, QUESTION, Example, Posteriors, SentenceMethod, Stored, TrainOptions
+from speechseg.sentence.method import NONE, QUESTION, Example, Posteriors, SentenceMethod, Stored, TrainOptions, finite
 
 # Seconds added before the logarithm, since most pauses are exactly 0.
 OFFSET = 0.05
@@ -58,4 +58,5 @@ class Pause(SentenceMethod):
 
     @classmethod
     def restore(cls, stored: Stored) -> Self:
-        return cls(*(float(stored.settings[name]) for name in ("slope", "intercept", "end_rate", "question_rate")))
+        names = "slope", "intercept", "end_rate", "question_rate"
+        return cls(*(float(finite(stored.settings[name])) for name in names))

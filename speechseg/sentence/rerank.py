@@ -12,7 +12,7 @@ from speechseg.prosody.table import GapTable
 from speechseg.sentence.calibration import logit, three_way
 from speechseg.sentence.helm import Helm
 from speechseg.sentence.hybrid import DEFAULT_CLASSIFIER, Hybrid
-from speechseg.sentence.method import NONE, QUESTION, Example, Posteriors, SentenceMethod, Stored, TrainOptions
+from speechseg.sentence.method import NONE, QUESTION, Example, Posteriors, SentenceMethod, Stored, TrainOptions, finite
 from speechseg.sentence.parts import fit_parts
 from speechseg.sentence.rerank_features import GROUP_COLUMNS, SentenceFeatures, Wording, feature_names
 from speechseg.sentence.rerank_lattice import WIDTH, Indices, SentenceLattice
@@ -43,7 +43,7 @@ class Rerank(SentenceMethod):
             raise UsageError("the rerank method rescores one method, so it takes one part")
         lexical, soft = "lexical" in options.groups, replace(options, viterbi=False)
         (base,) = fit_parts([Hybrid.name if lexical else DEFAULT_CLASSIFIER], train, dev, soft)
-        wording = Wording.learn(_helm_inside(base) or Helm.fit(train, dev, soft), train) if lexical else None
+        wording = Wording.learn(helm_inside(base) or Helm.fit(train, dev, soft), train) if lexical else None
         prosody = tuple(
             name
             for group, name in GROUP_COLUMNS.items()
@@ -113,23 +113,28 @@ class Rerank(SentenceMethod):
     def columns(self) -> frozenset[str]:
         return self.base.columns.union(self.prosody)
 
+    @property
+    def word_groups(self) -> frozenset[str]:
+        return self.base.word_groups | ({"lexical"} if self.wording else set())
+
     def store(self) -> Stored:
         names = ["base", *feature_names(self.wording is not None, self.prosody)]
         settings = {"columns": self.prosody, "weights": dict(zip(names, self.weights.tolist(), strict=True))}
         if self.wording is None:
             return Stored(settings, parts={"base": self.base})
-        own = {} if self.wording.helm is _helm_inside(self.base) else {"language-model": self.wording.helm}
+        own = {} if self.wording.helm is helm_inside(self.base) else {"language-model": self.wording.helm}
         return Stored(settings, {"length_ratios": self.wording.length_ratios}, parts={"base": self.base, **own})
 
     @classmethod
     def restore(cls, stored: Stored) -> Self:
         base, weights, prosody = stored.parts["base"], stored.settings["weights"], tuple(stored.settings["columns"])
-        helm = _helm_inside(stored.parts.get("language-model", base))
+        helm = helm_inside(stored.parts.get("language-model", base))
         wording = Wording(helm, stored.arrays["length_ratios"]) if helm and "language_model" in weights else None
         names = ["base", *feature_names(wording is not None, prosody)]
-        return cls(base, wording, prosody, np.array([weights[name] for name in names], float))
+        return cls(base, wording, prosody, finite([weights[name] for name in names], len(names)))
 
 
-def _helm_inside(method: SentenceMethod) -> Helm | None:
+def helm_inside(method: SentenceMethod) -> Helm | None:
+    """The HELM that a reranker shares with this base. Without one it trains its own."""
     inner = method.language_model if isinstance(method, Hybrid) else method
     return inner if isinstance(inner, Helm) else None

@@ -1,8 +1,11 @@
 import hashlib
 import io
 import json
+import re
 import subprocess
 import sys
+from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -12,8 +15,11 @@ from speechseg.errors import InputError
 from speechseg.formats.read import read_transcripts
 from speechseg.models import Model, load_model, save_model
 from speechseg.prosody.extract import extract
+from speechseg.sentence.hybrid import Hybrid
 from speechseg.sentence.method import Stored
 from speechseg.sentence.pause import Pause
+from speechseg.sentence.rerank import Rerank
+from speechseg.topic.prior import bundled_prior
 
 PAUSE = Pause(1.5, 0.5, 0.1, 0.2)
 FIXTURES = Path(__file__).parent
@@ -45,10 +51,11 @@ def test_a_model_of_format_version_1_still_gives_what_it_gave():
 
 
 def test_everything_but_the_method_is_kept_as_json(tmp_path):
+    prior = bundled_prior().to_json()
     manifest = {"licence": "CC0", "dev": {"f1": np.float32(80.5)}, "version": 99}
-    save_model(Model(PAUSE, 0.4, "fr", {"weights": [1, 2]}, manifest), tmp_path / "a" / "b")
+    save_model(Model(PAUSE, 0.4, "fr", prior, manifest), tmp_path / "a" / "b")
     model = load_model(str(tmp_path / "a" / "b"))
-    assert (model.threshold, model.language, model.topic_prior) == (0.4, "fr", {"weights": [1, 2]})
+    assert (model.threshold, model.language, model.topic_prior) == (0.4, "fr", prior)
     assert model.manifest == {"licence": "CC0", "dev": {"f1": 80.5}}
     assert model.uses_times and not model.uses_audio
 
@@ -81,6 +88,7 @@ def test_the_bundled_model_and_the_classifiers_run_without_the_training_librarie
         ({"threshold": 7}, "between 0 and 1"),
         ({"threshold": float("nan")}, "between 0 and 1"),
         ({"topic_prior": 3}, '"topic_prior"'),
+        ({"topic_prior": {}}, "manifest.json: the topic prior lacks"),
         ({"settings": {}}, "do not make a combine model"),
         ({"parts": ["1-maxent"]}, "do not make a combine model"),
         ({"parts": [".."]}, "not in its directory"),
@@ -101,6 +109,28 @@ def test_damage_to_any_file_is_named(saved):
                 load_model(saved)
             assert str((saved / name).parent) in str(raised.value) and Path(name).name in str(raised.value)
             (saved / name).write_bytes(content)
+
+
+def holder(name):
+    helm = load_model(FIXTURES / "version-1").method.parts[-1]
+    if name == "hybrid":
+        return Hybrid(PAUSE, helm, np.full(3, 1 / 3), 1.0, 1.0, np.zeros(3))
+    return Rerank(PAUSE, None, (), np.ones(10)) if name == "rerank" else {"helm": helm, "pause": PAUSE}[name]
+
+
+@pytest.mark.parametrize("name", ["pause", "helm", "hybrid", "rerank", "combine", "neural"])
+def test_a_setting_that_is_no_number_is_damage(name):
+    """Settings lie in the manifest, outside the checksums."""
+    saved = {"combine": FIXTURES / "version-1", "neural": None}
+    method = load_model(saved[name]).method if name in saved else holder(name)
+    stored = method.store()
+    text = json.dumps({key: value for key, value in stored.settings.items() if key != "order"})
+    numbers = list(re.finditer(r"(?<=[ \[])-?\d[\d.e-]*(?=[,\]}])", text))
+    assert numbers
+    for number, wrong in product({*numbers[:2], *numbers[-2:]}, ["NaN", "null", '"x"', "[]"]):
+        settings = json.loads(text[: number.start()] + wrong + text[number.end() :])
+        with pytest.raises((ValueError, TypeError)):
+            type(method).restore(replace(stored, settings=settings))
 
 
 def test_a_pickled_array_is_refused(saved):

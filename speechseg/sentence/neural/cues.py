@@ -16,7 +16,7 @@ STYLE_PAUSES = (0.02, 0.25, 0.6)
 STYLE_WORDS = 300
 
 
-def _local_mean(values: NDArray[np.floating], reach: int) -> NDArray[np.floating]:
+def _local_mean(values: NDArray[np.floating | np.bool_], reach: int) -> NDArray[np.floating]:
     totals = np.append(0, np.cumsum(values, dtype=np.float64))
     at = np.arange(len(values))
     first, stop = (at - reach).clip(min=0), (at + reach + 1).clip(max=len(values))

@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from speechseg.errors import UsageError
+from speechseg.errors import InputError, UsageError
 from speechseg.prosody.table import ACOUSTIC_COLUMNS, GapTable, column_names
 from speechseg.sentence.calibration import fit_logistic
+from speechseg.sentence.features.conditions import AUDIO_ONLY
 from speechseg.sentence.method import NONE, Example, TrainOptions
 from speechseg.sentence.neural.cues import CUE_COLUMNS
 from speechseg.sentence.neural.learning import Curriculum, Source, learn
 from speechseg.sentence.neural.lexicon import UNKNOWN, Lexicon
 from speechseg.sentence.neural.listening import Listener
-from speechseg.sentence.neural.method import Neural, end_log_odds
+from speechseg.sentence.neural.method import KINDS, NO_TIMES, Neural, end_log_odds
 from speechseg.sentence.neural.packing import pack, unpack
 from speechseg.sentence.neural.passage import Passage, recordings_of
 from speechseg.sentence.neural.voices import usual_stretches, voices_of
@@ -31,9 +32,7 @@ UNKNOWN_LANGUAGE = "und"
 
 def fit(train: Sequence[Example], dev: Sequence[Example], options: TrainOptions) -> Neural:
     """Adapts the network in `options.trained` if there is one, and otherwise starts from nothing."""
-    base = next((method for method in options.trained if isinstance(method, Neural)), None)
-    if options.trained and base is None:
-        raise UsageError(f"only a neural model can be adapted, and this one is {options.trained[0].name}")
+    base = base_network(options)
     passages, extra = (
         [channel for channels in recordings_of(examples) for channel in channels]
         for examples in (train, options.extra_text)
@@ -42,6 +41,8 @@ def fit(train: Sequence[Example], dev: Sequence[Example], options: TrainOptions)
     timed = any(passage.timed for passage in passages)
     columns = allowed & CUE_COLUMNS if timed or base else allowed & {"speaker_change", "run_before", "run_after"}
     reads = "lexical" in options.groups
+    if not reads and not any(_knows(example, allowed) for example in train):
+        raise InputError(f"the training data has no features of these groups: {', '.join(sorted(options.groups))}")
 
     lexicon = Lexicon.count([(passage.tokens.tolist(), 1.0) for passage in passages + extra], MOST_WORDS, MOST_PAIRS)
     usual, start = usual_stretches(passages, lexicon), None
@@ -64,6 +65,18 @@ def fit(train: Sequence[Example], dev: Sequence[Example], options: TrainOptions)
     if base is not None:
         method = _inheriting(method, base, allowed)
     return calibrated(listening(method, train, allowed), dev)
+
+
+def base_network(options: TrainOptions) -> Neural | None:
+    """The network to adapt, if there is one."""
+    base = next((method for method in options.trained if isinstance(method, Neural)), None)
+    if options.trained and base is None:
+        raise UsageError(f"only a neural model can be adapted, and this one is {options.trained[0].name}")
+    return base
+
+
+def _knows(example: Example, columns: Iterable[str]) -> bool:
+    return any(np.isfinite(example.gaps.column(name)).any() for name in columns)
 
 
 def _enlarged(
@@ -114,10 +127,14 @@ def unusual_spellings(capitalised: Mapping[str, int], least: int = 2) -> dict[st
 
 
 def listening(method: Neural, examples: Sequence[Example], allowed: frozenset[str]) -> Neural:
-    """The method with its audio correction fitted, if any of the examples has audio or phones."""
+    """The method with its audio correction fitted, if any of the examples has audio or phones.
+
+    Phones alone do not replace a correction that was learnt from audio, which would leave the method deaf.
+    """
     acoustic = [name for names in ACOUSTIC_COLUMNS.values() for name in names if name in allowed]
-    heard = [example for example in examples if np.isfinite(example.gaps.matrix(acoustic)).any()]
-    if not heard:
+    heard = [example for example in examples if _knows(example, acoustic)]
+    by_ear = method.listener.columns & AUDIO_ONLY
+    if not heard or (by_ear and not any(_knows(example, AUDIO_ONLY) for example in heard)):
         return method
     log_odds = np.concatenate([end_log_odds(method.outputs(example.gaps)[0]) for example in heard])
     ends = np.concatenate([example.labels != NONE for example in heard])
@@ -125,11 +142,16 @@ def listening(method: Neural, examples: Sequence[Example], allowed: frozenset[st
 
 
 def calibrated(method: Neural, dev: Sequence[Example]) -> Neural:
-    """Platt scaling for each kind of input, on `dev` as it is, without its times, and without its words."""
+    """Platt scaling for each kind of input, on `dev` as it is, without its times, and without its words.
+
+    An untimed `dev` shows only how the words alone should be scaled, so every kind of input then takes that line.
+    """
     scores: dict[str, list[tuple[NDArray[np.floating], NDArray[np.bool_]]]] = {}
     for example in dev:
         gaps = example.gaps
-        views = (gaps, gaps.keeping(()), GapTable(gaps.words, gaps.columns, gaps.channel, UNKNOWN_LANGUAGE))
+        views = [gaps, gaps.keeping(())]
+        if method.kind(gaps) != NO_TIMES:
+            views.append(GapTable(gaps.words, gaps.columns, gaps.channel, UNKNOWN_LANGUAGE))
         for kind, view in {method.kind(view): view for view in reversed(views)}.items():
             log_odds = end_log_odds(method.outputs(view)[0])
             scores.setdefault(kind, []).append((log_odds[:-1], example.labels[:-1] != NONE))
@@ -138,4 +160,6 @@ def calibrated(method: Neural, dev: Sequence[Example]) -> Neural:
         log_odds, ends = (np.concatenate(side) for side in zip(*pairs, strict=True))
         slope, intercept = fit_logistic(log_odds[:, None], ends)
         calibration[kind] = float(slope), float(intercept)
+    if NO_TIMES in calibration:
+        calibration |= {kind: calibration[NO_TIMES] for kind in KINDS if kind not in calibration}
     return replace(method, calibration=calibration)

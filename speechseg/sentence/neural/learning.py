@@ -101,7 +101,7 @@ class Curriculum:
         if self.voices and random.random() < source.voiced_share:
             shares = np.array([share for share, _ in self.voices])
             group = self.voices[random.choice(len(shares), p=shares / shares.sum())][1]
-            voice = group[random.integers(len(group))]
+            voice = group[int(random.integers(len(group)))]
             passage = voice.hesitate(passage, random)
             rows = self.lexicon.rows(passage.tokens.tolist())
             passage = voice.say(passage, self.usual_stretch[rows[:, WORD_COLUMN]], random)

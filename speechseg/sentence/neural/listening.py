@@ -13,6 +13,7 @@ from speechseg.prosody.table import ACOUSTIC_COLUMNS, Column, GapTable
 from speechseg.prosody.timeline import Timeline
 from speechseg.prosody.timing import timing_columns
 from speechseg.sentence.calibration import sigmoid
+from speechseg.sentence.method import finite
 
 HEARD_COLUMNS = tuple(name for group in ("pitch", "duration", "energy") for name in ACOUSTIC_COLUMNS[group])
 # The closure of a stop consonant is silent too, and noise drowns the soft ends of words. So a silence counts as
@@ -107,8 +108,8 @@ class Listener:
 
     @classmethod
     def from_settings(cls, settings: Mapping[str, Any]) -> Listener:
-        terms = {name: (centre, spread, weight) for name, (centre, spread, weight) in settings["terms"].items()}
-        return cls(terms, settings["measures_pauses"])
+        terms = {name: tuple(finite(term, 3).tolist()) for name, term in settings["terms"].items()}
+        return cls(terms, bool(settings["measures_pauses"]))
 
 
 def _standard(values: NDArray[np.floating], centre: float, spread: float) -> NDArray[np.floating]:

@@ -21,6 +21,7 @@ from speechseg.sentence.method import (
     SentenceMethod,
     Stored,
     TrainOptions,
+    finite,
 )
 from speechseg.sentence.neural.cues import CUE_COLUMNS, cues
 from speechseg.sentence.neural.lexicon import UNKNOWN, WORD_COLUMN, Lexicon, hidden_rows
@@ -31,6 +32,7 @@ from speechseg.sentence.neural.packing import pack, pack_words, unpack, unpack_w
 # A wrong capital is more distracting than a missing one, and most so on a word that the model has never seen.
 CAPITAL_LOG_ODDS, UNKNOWN_CAPITAL_LOG_ODDS = 1.2, 1.8
 COMMA_LOG_ODDS = -0.2
+NO_WORDS, NO_TIMES, WORDS_AND_TIMES = KINDS = "no words", "no times", "words and times"
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,14 +67,18 @@ class Neural(SentenceMethod):
     def columns(self) -> frozenset[str]:
         return self.timing_columns | self.listener.columns
 
+    @property
+    def word_groups(self) -> frozenset[str]:
+        return frozenset({"lexical"} if self.language else ())
+
     def reads(self, gaps: GapTable) -> bool:
         own, given = (code and code.lower().replace("_", "-").split("-")[0] for code in (self.language, gaps.language))
         return own is not None and given in (None, own)
 
     def kind(self, gaps: GapTable) -> str:
         if not self.reads(gaps):
-            return "no words"
-        return "no times" if np.isnan(gaps.column("word_duration")).all() else "words and times"
+            return NO_WORDS
+        return NO_TIMES if np.isnan(gaps.column("word_duration")).all() else WORDS_AND_TIMES
 
     def outputs(self, gaps: GapTable) -> tuple[Floats, NDArray[np.int64]]:
         """The network's outputs, and each word's row in the embedding table."""
@@ -125,6 +131,8 @@ class Neural(SentenceMethod):
     @classmethod
     def restore(cls, stored: Stored) -> Neural:
         settings, arrays = stored.settings, stored.arrays
+        if not isinstance(settings["language"], str | None):
+            raise TypeError("its language is not a code")
         return cls(
             unpack(arrays),
             Lexicon(unpack_words(arrays["words"]), arrays["pairs"]),
@@ -132,7 +140,7 @@ class Neural(SentenceMethod):
             settings["language"],
             frozenset(settings["timing_columns"]),
             Listener.from_settings(settings["listener"]),
-            {kind: (slope, intercept) for kind, (slope, intercept) in settings["calibration"].items()},
+            {kind: tuple(finite(line, 2).tolist()) for kind, line in settings["calibration"].items()},
             settings["knows_commas"],
             {form.lower(): form for form in unpack_words(arrays["spellings"])} if "spellings" in arrays else None,
         )

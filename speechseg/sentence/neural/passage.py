@@ -97,6 +97,6 @@ def one_microphone(channels: Sequence[Passage]) -> Passage:
             heard.append(np.arange(first, stop) + offsets[speaker])
             busy_until = end
     names = [field.name for field in fields(Passage) if field.name != "others"]
-    arrays = {name: np.concatenate([getattr(channel, name) for channel in channels]) for name in names}
+    arrays: dict[str, Any] = {name: np.concatenate([getattr(channel, name) for channel in channels]) for name in names}
     arrays["speaker"] = np.repeat(np.arange(len(channels), dtype=np.int32), np.diff(offsets))
     return Passage(**arrays)[np.concatenate(heard)]

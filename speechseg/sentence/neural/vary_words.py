@@ -80,7 +80,8 @@ def written_forms(passage: Passage) -> Passage:
 
 def _continues(said: list[str], at: int, is_number: bool) -> bool:
     if not is_number:
-        return len(said[at]) == 1 and said[at].isalpha() and said[at - 1] != "a"
+        # In a script without case, such as Chinese, one character is a word and not a letter being spelt.
+        return len(said[at]) == 1 and said[at].islower() and said[at - 1] != "a"
     if said[at] == "point" or (said[at] == "and" and said[at - 1] in ("hundred", "thousand")):
         return at + 1 < len(said) and said[at + 1] in NUMBER_WORDS
     return said[at - 1] != "percent" and (said[at] in NUMBER_WORDS or said[at] == "percent")

@@ -164,3 +164,15 @@ def test_trained_parts_are_reused_once_and_the_others_fitted(fitted, speech):
     first, second, third = fit_parts(("svm",), [speech(1)], [speech(2)], options)
     assert (first, second) == (fitted("pause"), fitted("maxent"))
     assert third.name == "pause" and third is not first
+
+
+@every_classifier
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("text", ["Yes. We can", "Yes we can. Do you? I do."])
+def test_a_few_untimed_words_that_can_be_learnt_by_heart(name, text):
+    words = [Word(word) for word in text.split()]
+    labels = np.array([{".": STATEMENT, "?": QUESTION}.get(word.text[-1], NONE) for word in words], np.int8)
+    example = Example(GapTable(words), labels)
+    method = method_class(name).fit([example], [example], TrainOptions())
+    np.testing.assert_allclose(method.posteriors(example.gaps).sum(axis=1), 1)
+    assert method.word_groups == {"lexical"}

@@ -4,11 +4,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from speechseg.errors import MissingExtraError
+from speechseg.errors import InputError, MissingExtraError
 from speechseg.models import Model, load_model, save_model
+from speechseg.prosody.table import column_names
 from speechseg.sentence.decode import decode
 from speechseg.sentence.method import TrainOptions
 from speechseg.sentence.neural import Neural
+from speechseg.sentence.neural.fitting import calibrated, listening
 
 
 @pytest.fixture(scope="module")
@@ -59,3 +61,28 @@ def test_in_another_language_the_words_are_not_read(talk):
     np.testing.assert_array_equal(method.posteriors(reversed_words), prediction.posteriors)
     assert prediction.commas is None
     assert not prediction.spellings
+
+
+def with_columns(example, columns):
+    return replace(example, gaps=replace(example.gaps, columns=columns))
+
+
+def test_phones_alone_do_not_replace_what_was_learnt_from_audio(talk):
+    base, example, allowed = load_model(None).method, talk(0, 20), frozenset(column_names())
+    values = np.random.default_rng(0).normal(size=len(example.gaps)).astype(np.float32)
+    phones, audio = (with_columns(example, {name: values}) for name in ("vowel_stretch", "pitch_slope"))
+    assert listening(base, [phones], allowed).listener == base.listener
+    assert listening(base, [audio], allowed).listener.columns == {"pitch_slope"}
+
+
+def test_an_untimed_dev_set_gives_every_input_the_scale_of_its_threshold(talk):
+    base, example = load_model(None).method, talk(0, 20)
+    timed, untimed = (calibrated(base, [dev]).calibration for dev in (example, with_columns(example, {})))
+    assert len(set(timed.values())) == 3
+    assert untimed == dict.fromkeys(timed, timed["no times"])
+
+
+def test_without_words_or_times_there_is_nothing_to_learn(talk):
+    untimed = [with_columns(talk(0, 20), {})]
+    with pytest.raises(InputError, match="no features of these groups: pause"):
+        Neural.fit(untimed, untimed, TrainOptions(groups=frozenset({"pause"})))

@@ -26,6 +26,10 @@ def test_spoken_numbers_and_letters_become_written_ones_over_the_same_time():
     assert (written.start[3], written.end[3]) == (5, 9)
 
 
+def test_words_of_one_character_are_not_spelt_letters():
+    assert written_forms(passage("我 不 去 了.")).tokens.tolist() == ["我", "不", "去", "了"]
+
+
 def test_a_dropped_word_leaves_a_pause_and_hands_its_end_back():
     left = without(passage("it rained uh. we left."), np.array([0, 0, 1, 0, 0], bool))
     assert left.ends.tolist() == [0, 1, 0, 1]
