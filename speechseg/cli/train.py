@@ -60,7 +60,7 @@ def command(
     ] = False,
     part: Annotated[
         list[str] | None,
-        _flag("NAME|DIR", "For hybrid, combine or rerank: a method to train, or a model. Repeatable.", OTHER_MODELS),
+        _flag("NAME|DIR", 'For hybrid, combine or rerank: a method, a model or "bundled". Repeatable.', OTHER_MODELS),
     ] = None,
     adapt: Annotated[str | None, _flag("bundled|DIR", "For neural: the model to start from.", OTHER_MODELS)] = None,
     run_pipes: RunPipes = False,

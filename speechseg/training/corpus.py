@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,7 +11,7 @@ import numpy as np
 
 from speechseg.errors import InputError
 from speechseg.formats.read import ReadOptions, read_transcripts
-from speechseg.language import language_by_script
+from speechseg.language import evident_language
 from speechseg.prosody.track import Track
 from speechseg.sentence.method import STATEMENT, Example
 from speechseg.sentence.render import build_sentences, in_order
@@ -50,9 +51,18 @@ class Corpus:
     examples: list[Example] = field(default_factory=list)
     documents: list[TopicDocument] = field(default_factory=list)
     """The recordings that have topics."""
-    language: str | None = None
-    """That of the first recording that shows one."""
+    languages: Counter[str | None] = field(default_factory=Counter)
+    """The words in each language that is stated or evident; None for the rest, which may be English."""
     warnings: list[str] = field(default_factory=list)
+
+    @property
+    def language(self) -> str | None:
+        """That of most of the words."""
+        return self.languages.most_common(1)[0][0] if self.languages else None
+
+    def examples_in(self, language: str) -> list[Example]:
+        """The examples as `segment` would see them: in the model's language, unless they state another."""
+        return [replace(one, gaps=replace(one.gaps, language=one.gaps.language or language)) for one in self.examples]
 
 
 def named_transcripts(paths: Sequence[Path], options: ReadOptions) -> Iterator[Transcript]:
@@ -67,17 +77,27 @@ def named_transcripts(paths: Sequence[Path], options: ReadOptions) -> Iterator[T
             yield transcript
 
 
-def read_corpus(paths: Sequence[Path], sources: Sources, advance: Callable[[], None] = lambda: None) -> Corpus:
-    """Every recording that has sentence ends, as examples. `advance` is called after each."""
-    corpus = Corpus()
+def read_corpus(
+    paths: Sequence[Path], sources: Sources, advance: Callable[[], None] = lambda: None, no_ends: str | None = None
+) -> Corpus:
+    """Every recording that has sentence ends, as examples.
+
+    `advance` is called after each. `no_ends` is what to say if none has any, where the usual advice does not apply.
+    """
+    corpus, words = Corpus(), 0
     for transcript in named_transcripts(paths, sources.read):
         _add(corpus, transcript, sources)
+        words += len(transcript.words)
         advance()
     if not any(example.labels[:-1].any() for example in corpus.examples):
-        cause = NO_ENDS[sources.ends]
-        if len(corpus.examples) > 1 and all(example.labels[-1] for example in corpus.examples):
+        cause = no_ends or NO_ENDS[sources.ends]
+        if not words:
+            cause = "holds no words"
+        elif len(corpus.examples) > 1 and all(example.labels[-1] for example in corpus.examples):
             cause = "no sentence ends between words: each recording is one sentence; train on whole recordings"
-        elif sources.ends == "marks" and sources.references is None and (paths[0] / "text").is_file():
+        elif sources.references is not None:
+            cause = f"its reference gives {cause}"
+        elif sources.ends == "marks" and not no_ends and (paths[0] / "text").is_file():
             cause += f", and --reference {paths[0] / 'text'} from the marks in that file"
         raise InputError(cause, ", ".join(map(str, paths)))
     return corpus
@@ -88,8 +108,8 @@ def _add(corpus: Corpus, transcript: Transcript, sources: Sources) -> None:
     corpus.warnings += [text if text.startswith(where) else f"{where}: {text}" for text in transcript.warnings]
     if not transcript.words:
         return
-    language = sources.language or transcript.language or language_by_script(transcript.words)
-    transcript = replace(transcript, language=language)
+    transcript = replace(transcript, language=sources.language or transcript.language)
+    language = transcript.language or evident_language(transcript.words)
     reference = None if sources.references is None else sources.references.get(name)
     if sources.references is not None and reference is None:
         raise InputError(f"there is no reference for the recording {name}", where)
@@ -104,7 +124,7 @@ def _add(corpus: Corpus, transcript: Transcript, sources: Sources) -> None:
             "run `speechseg align` first, or train with --without pause,duration,turns"
         )
     corpus.examples += examples
-    corpus.language = corpus.language or language
+    corpus.languages[language] += len(transcript.words)
     if name in sources.topics:
         corpus.documents.append(_document(transcript, examples, sources.topics[name], tracks))
 

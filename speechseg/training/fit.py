@@ -1,6 +1,6 @@
 """Fitting a method, tuning its threshold on the dev set and describing the result."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,10 +11,12 @@ from speechseg.models import Model
 from speechseg.prosody.table import column_names
 from speechseg.scoring.boundaries import count_boundaries
 from speechseg.sentence import method_class
+from speechseg.sentence.helm import check_order
 from speechseg.sentence.method import FEATURE_GROUPS, QUESTION, STATEMENT, Example, TrainOptions
 from speechseg.sentence.threshold import best_threshold, held_out
 
 HOLDERS = ("hybrid", "combine", "rerank")
+FEWEST_DEV_ENDS = 50
 
 
 def check_options(method: str, options: TrainOptions) -> None:
@@ -23,12 +25,19 @@ def check_options(method: str, options: TrainOptions) -> None:
         method_class(name)
     if not options.groups:
         raise UsageError("every feature group is switched off, which leaves nothing to learn from")
+    check_order(options.order)
+    if method == "neural":
+        from speechseg.sentence.neural.fitting import base_network
+
+        base_network(options)
     if options.parts and method not in HOLDERS:
         raise UsageError(f"the {method} method has no parts; --part is for {', '.join(HOLDERS)}")
     if method in HOLDERS:
         for part in options.trained:
             if extra := sorted(part.columns - set(column_names(options.groups))):
                 raise UsageError(f"the trained {part.name} part uses {extra[0]}, whose feature group is switched off")
+            if extra := sorted(part.word_groups - options.groups):
+                raise UsageError(f"the trained {part.name} part uses the {extra[0]} features, which are switched off")
 
 
 def train(method: str, train: Sequence[Example], dev: Sequence[Example], options: TrainOptions | None = None) -> Model:
@@ -74,6 +83,17 @@ def shared_recordings(train: Sequence[Example], dev: Sequence[Example]) -> list[
     """The dev recordings that are in the training set too, under any name."""
     seen = {tuple(example.gaps.tokens) for example in train if len(example.gaps) >= 20}
     return sorted({example.recording for example in dev if tuple(example.gaps.tokens) in seen})
+
+
+def dev_warnings(train: Sequence[Example], dev: Sequence[Example]) -> Iterator[str]:
+    """Why a threshold and a calibration from this dev set should not be trusted."""
+    if both := shared_recordings(train, dev):
+        yield f"the dev set repeats training data ({both[0]}), so its score, threshold and calibration will mislead"
+    if (ends := sum(np.count_nonzero(example.labels[:-1]) for example in dev)) < FEWEST_DEV_ENDS:
+        yield f"the dev set has too few sentence ends ({ends}) for a reliable threshold; a few hundred are needed"
+    timed = [any("pause" in example.gaps.columns for example in examples) for examples in (train, dev)]
+    if timed == [True, False]:
+        yield "the dev set has no word times, so the threshold and calibration will suit words alone"
 
 
 def _check_classes(examples: Sequence[Example], name: str) -> None:

@@ -5,21 +5,27 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
+from importlib.util import find_spec
 from pathlib import Path
 
-from speechseg.errors import InputError, UsageError
+from speechseg.errors import InputError, MissingExtraError, UsageError
 from speechseg.formats.read import ReadOptions, read_text, read_topic_table
+from speechseg.language import base_code
 from speechseg.models import Model, load_model
 from speechseg.sentence import METHODS
 from speechseg.sentence.helm import ARPA_SOURCE
-from speechseg.sentence.method import TrainOptions
+from speechseg.sentence.method import Example, TrainOptions
+from speechseg.sentence.rerank import helm_inside
+from speechseg.sentence.threshold import f1_at, held_out
 from speechseg.topic import train_prior
 from speechseg.training.corpus import Corpus, Sources, named_transcripts, read_corpus
-from speechseg.training.fit import check_options, shared_recordings, size, train
+from speechseg.training.fit import check_options, dev_warnings, size, train
 
 LANGUAGE_MODELS = ("helm", "fhelm")
 # Measuring audio takes longer than training these, and they would learn nothing from it.
 DEAF = ("pause", "hmm", *LANGUAGE_MODELS)
+BUNDLED = "bundled"
+UNMARKED_TEXT = "no sentence ends: --text needs final marks such as . or ?, whatever --ends says"
 
 
 @dataclass(frozen=True)
@@ -37,7 +43,7 @@ class Job:
     text: Sequence[Path] = ()
     arpa: Path | None = None
     parts: Sequence[str] = ()
-    """Method names and model directories."""
+    """Method names, model directories and "bundled"."""
     adapt: str | None = None
     """A model directory, or "bundled"."""
 
@@ -52,10 +58,11 @@ def run(
     check_options(job.method, options)
     _check_flags(job, options)
     sources = _with_side_files(job)
+    options = replace(options, arpa=read_text(job.arpa) if job.arpa else None)
 
-    def read(name: str, paths: Sequence[Path], own: Sources) -> Corpus:
+    def read(name: str, paths: Sequence[Path], own: Sources, no_ends: str | None = None) -> Corpus:
         with bar() as advance:
-            corpus = read_corpus(paths, own, advance)
+            corpus = read_corpus(paths, own, advance, no_ends)
         for warning in corpus.warnings:
             warn(warning)
         options.progress(f"{name}: " + ", ".join(f"{key} {count:,}" for key, count in size(corpus.examples).items()))
@@ -66,13 +73,19 @@ def run(
         "dev set", job.dev, replace(sources, read=replace(sources.read, phones=job.dev_phones or sources.read.phones))
     )
     training = read("training set", job.train, sources)
-    if both := shared_recordings(training.examples, dev.examples):
-        warn(f"the dev set repeats training data ({both[0]}), so its score, threshold and calibration will mislead")
+    for warning in dev_warnings(training.examples, dev.examples):
+        warn(warning)
     language = training.language or (reused[0].language if reused else options.language)
-    options = replace(options, language=language, arpa=read_text(job.arpa) if job.arpa else None)
+    options = replace(options, language=language)
+    training.examples, dev.examples = training.examples_in(language), dev.examples_in(language)
+    if language != (job.sources.language or TrainOptions.language):
+        options.progress(f'the language is taken to be "{language}"; --language sets another')
+    for part in reused if job.parts else ():
+        if part.method.word_groups and base_code(part.language) != base_code(language):
+            warn(f'the trained {part.method.name} part knows the words of "{part.language}", not of "{language}"')
     if job.text:
         plain = Sources(ReadOptions(encoding=sources.read.encoding), language=language, listen=False)
-        options = replace(options, extra_text=read("extra text", job.text, plain).examples)
+        options = replace(options, extra_text=read("extra text", job.text, plain, UNMARKED_TEXT).examples)
 
     prior = None
     if job.topics:
@@ -88,10 +101,27 @@ def run(
         if error.source == ARPA_SOURCE:
             raise InputError(error.cause, job.arpa, error.place) from error
         raise
+    if job.adapt is not None:
+        _compare(job.adapt, reused[-1], model, dev.examples, options.progress, warn)
     for flag, given in ("--audio", sources.audio and prior is None), ("--phones", sources.read.phones):
         if given and not model.uses_audio:
             warn(f"{flag} was not used: this {job.method} model has no features that come from it")
     return replace(model, topic_prior=prior, manifest=_described(job, model, reused))
+
+
+def _compare(
+    name: str,
+    base: Model,
+    adapted: Model,
+    dev: Sequence[Example],
+    progress: Callable[[str], None],
+    warn: Callable[[str], None],
+) -> None:
+    """Little data can do a network harm, and its own dev score does not show that."""
+    before = round(f1_at(*held_out(base.method, dev), base.threshold), 2)
+    progress(f"before adapting: dev F1 {before:.1f}")
+    if adapted.manifest["dev"]["f1"] < before:
+        warn(f"adapting lowered the dev F1, so {name} suits this data better than the new model does")
 
 
 def _with_models(job: Job) -> tuple[TrainOptions, list[Model]]:
@@ -99,24 +129,38 @@ def _with_models(job: Job) -> tuple[TrainOptions, list[Model]]:
     names, models = [], []
     for part in job.parts:
         if part not in METHODS:
-            if not Path(part).exists():
-                raise UsageError(f'the part "{part}" is neither a model directory nor one of {", ".join(METHODS)}')
-            models.append(load_model(part))
+            if part != BUNDLED and not Path(part).exists():
+                choices = ", ".join([BUNDLED, *METHODS])
+                raise UsageError(f'the part "{part}" is neither a model directory nor one of {choices}')
+            models.append(load_model(None if part == BUNDLED else part))
         names.append(part if part in METHODS else models[-1].method.name)
     if job.adapt is not None:
         if job.method != "neural":
             raise UsageError("--adapt is for the neural method")
-        models.append(load_model(None if job.adapt == "bundled" else job.adapt))
+        models.append(load_model(None if job.adapt == BUNDLED else job.adapt))
     return replace(job.options, parts=tuple(names), trained=tuple(model.method for model in models)), models
+
+
+def _to_fit(job: Job, options: TrainOptions) -> set[str]:
+    """The methods that this job will train, with the HELM that a holder trains for itself."""
+    fitted = {job.method, *(part for part in job.parts if part in METHODS)}
+    supplied = {
+        "hybrid": bool({"hmm", *LANGUAGE_MODELS}.intersection(options.parts)),
+        "combine": bool(job.parts),
+        "rerank": any(map(helm_inside, options.trained)),
+    }
+    # A holder that is itself a part is given nothing.
+    lacking = any(holder in job.parts or (holder == job.method and not has) for holder, has in supplied.items())
+    return fitted | {"helm"} if lacking and "lexical" in options.groups else fitted
 
 
 def _check_flags(job: Job, options: TrainOptions) -> None:
     """A flag that nothing would read is a mistake in the call, and a silent one would spoil a comparison."""
-    fitted = {job.method, *(part for part in job.parts if part in METHODS)}
-    # Without parts a holder trains a HELM, and a hybrid does so unless it is given a language model.
-    hybrid_lacks_one = "hybrid" in fitted and not {"hmm", *LANGUAGE_MODELS}.intersection(options.parts)
-    if hybrid_lacks_one or "rerank" in fitted or ("combine" in fitted and (job.method != "combine" or not job.parts)):
-        fitted.add("helm")
+    fitted = _to_fit(job, options)
+    if job.text and "lexical" not in options.groups:
+        raise UsageError("--text teaches words, and the lexical features are switched off")
+    if job.arpa and options.order != TrainOptions.order:
+        raise UsageError("--order cannot change a language model that comes from an ARPA file")
     for flag, given, methods in (
         ("--order", options.order != TrainOptions.order, LANGUAGE_MODELS),
         ("--arpa", job.arpa, ("helm",)),
@@ -126,6 +170,8 @@ def _check_flags(job: Job, options: TrainOptions) -> None:
             raise UsageError(f"{flag} is for training {', '.join(methods)}, alone or as a part")
     if options.viterbi and job.method not in ("hmm", *LANGUAGE_MODELS, "hybrid"):
         raise UsageError("--viterbi is for hmm, helm, fhelm and hybrid")
+    if "neural" in fitted and find_spec("torch") is None:
+        raise MissingExtraError("training the neural method", "train")
 
 
 def _with_side_files(job: Job) -> Sources:
@@ -150,7 +196,7 @@ def _described(job: Job, model: Model, reused: Sequence[Model]) -> dict[str, obj
     manifest["dev"] = {"files": [path.resolve().name for path in job.dev]} | manifest["dev"]
     if reused:
         # A model made from another owes it credit, and is bound by its licence.
-        keys = ("training", "licence")
+        keys = ("training", "licence", "credit", "made_from")
         manifest["made_from"] = [
             {"method": other.method.name} | {key: other.manifest[key] for key in keys if key in other.manifest}
             for other in reused

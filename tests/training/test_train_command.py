@@ -1,6 +1,8 @@
 """`speechseg train`, on the demo recording cut in two."""
 
 import json
+import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -10,6 +12,7 @@ from speechseg.formats.read import read_text
 from speechseg.models import load_model
 
 DATA = Path(__file__).parents[2] / "data"
+OLD = Path(__file__).parents[1] / "models" / "version-1"
 ROWS = [line.split()[:5] for line in (DATA / "demo.ref.ctm").read_text().splitlines()]
 ENDS = [at for at, row in enumerate(ROWS) if row[4][-1] in ".?"]
 CUT = ENDS[len(ENDS) * 2 // 3] + 1
@@ -130,6 +133,64 @@ def test_a_dev_set_that_repeats_the_training_data_is_said(train):
     assert status == 0 and "the dev set repeats training data (demo)" in said
 
 
+def test_a_reranker_takes_an_order_only_for_a_language_model_of_its_own(train):
+    assert train("helm", output="words")[0] == train("pause", output="times")[0] == 0
+    status, said = train("rerank", "--part", "words", "--order", 2)
+    assert status == 2 and "--order is for" in said
+    assert train("rerank", "--part", "times", "--order", 2)[0] == 0
+    assert manifest("model/language-model")["settings"]["order"] == 2
+
+
+def test_a_small_or_untimed_dev_set_is_said(train):
+    Path("dev.txt").write_text("We left. Did it rain? " * 30)
+    small, untimed = train("pause")[1], train("pause", dev="dev.txt")[1]
+    assert "too few sentence ends" in small and "no word times" not in small
+    assert "no word times" in untimed and "too few sentence ends" not in untimed
+
+
+def test_the_bundled_model_is_a_part_and_its_terms_follow_it(train):
+    assert train("hybrid", "--part", "bundled", output="first")[0] == 0
+    status, said = train("combine", "--part", "first", "--part", "pause", "--language", "fr")
+    assert status == 0 and 'hybrid part knows the words of "en", not of "fr"' in said
+    [bundled] = manifest()["made_from"][0]["made_from"]
+    assert bundled["licence"] == "CC-BY-SA-4.0" and bundled["credit"]
+
+
+def test_the_language_is_that_of_most_of_the_words(train):
+    """`segment` would find French in the input of a model that was stored as English, and not read its words."""
+    Path("data").mkdir()
+    Path("data/a.txt").write_text("Il pleut dans la rue. Nous ne sortons pas avec le chien. " * 9)
+    Path("data/b.txt").write_text("It rains in the street. We stay at home. " * 3)
+    status, said = train("hmm", data="data")
+    assert status == 0 and 'taken to be "fr"' in said and manifest()["language"] == "fr"
+    Path("data/c.txt").write_text("The dog sleeps. It is old. " * 30)
+    assert train("hmm", data="data")[0] == 0 and manifest()["language"] == "en"
+
+
+def test_missing_ends_are_blamed_on_what_lacks_them(train):
+    write_ctm(Path("bare.ctm"), ROWS[CUT:], bare)
+    Path("empty.ctm").touch()
+    assert "dev.ctm: its reference gives no sentence ends" in train("pause", "--reference", "bare.ctm")[1]
+    assert "bare.ctm: no sentence ends: --text needs final marks" in train("helm", "--text", "bare.ctm")[1]
+    assert "error: empty.ctm: holds no words" in train("pause", dev="empty.ctm")[1]
+
+
+def test_adapting_is_compared_with_not_adapting(train, monkeypatch):
+    pytest.importorskip("torch", reason='needs the "train" extra')
+    bundled = load_model().method
+    for method, harmed in (bundled, False), (replace(bundled, calibration={"words and times": (-1.0, 0.0)}), True):
+        monkeypatch.setattr(type(bundled), "fit", lambda *_, method=method: method)
+        status, said = train("neural", "--adapt", "bundled")
+        assert status == 0 and "before adapting: dev F1 " in said
+        assert ("adapting lowered the dev F1" in said) == harmed
+
+
+def test_torch_is_asked_for_before_the_data_is_read(train, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    status, said = train("hybrid", "--part", "neural", dev="nowhere.ctm")
+    assert status == 1 and 'needs the "train" extra' in said
+
+
 def test_a_recording_with_no_marks_is_left_out(train):
     write_ctm(Path("train.ctm"), [*ROWS[:CUT], *(["bare", *row[1:4], bare(row[4])] for row in ROWS)])
     status, said = train("pause")
@@ -156,6 +217,14 @@ def test_data_with_one_class_is_refused(train, side, spell, message):
         (["maxent", "--without", "lexical,tags,pause,pitch", "--without", "duration,energy,turns"], 2, "nothing to"),
         (["maxent", "--order", "4"], 2, "--order is for"),
         (["combine", "--part", "svm", "--part", "crf", "--text", "dev.ctm"], 2, "--text is for"),
+        (["helm", "--order", "0"], 2, "it must be 1 to 9"),
+        (["helm", "--order", "4", "--arpa", "lm.arpa"], 2, "--order cannot change"),
+        (["helm", "--arpa", "lm.arpa"], 1, "lm.arpa: no such file"),
+        (["neural", "--text", "dev.ctm", "--without", "lexical"], 2, "--text teaches words"),
+        (["rerank", "--order", "4", "--without", "lexical"], 2, "--order is for"),
+        (["neural", "--adapt", OLD], 2, "only a neural model can be adapted"),
+        (["rerank", "--part", OLD, "--without", "lexical"], 2, "combine part uses the lexical features"),
+        (["rerank", "--part", "bundled", "--without", "lexical"], 2, "neural part uses the lexical features"),
         (["maxent", "--viterbi"], 2, "--viterbi is for"),
         (["maxent", "--part", "svm"], 2, "has no parts"),
         (["hybrid", "--part", "nowhere"], 2, "neither a model directory nor"),
