@@ -6,7 +6,7 @@ from importlib.resources import files
 
 import numpy as np
 
-from speechseg.topic.arrays import Floats
+from speechseg.topic.arrays import Flags, Floats, Indices
 
 UNKNOWN = (1.0, 0.8, 0.8)
 BY_ENDING = {"ly": (1.0, 0.05, 0.05), "ed": (1.0, 0.1, 0.5), "ing": (1.0, 0.5, 0.5), "'s": (1.0, 0.1, 0.5)}
@@ -16,6 +16,24 @@ _COUNTING = re.compile(
     r"(?:(?:twen|thir|for|fif|six|seven|eigh|nine)t(?:y|ie)|(?:thir|four|fif|six|seven|eigh|nine)teen|eleven|twel[vf]e?"
     r"|hundred|thousand|[mb]illion|four|fif|six|seven|eigh|nin|ten|\d+)(?:th|st|nd|rd)?s?(?:-\w+)?|\w+day|tomorrow|tonight"
 ).fullmatch
+
+_BEFORE_VERB = {
+    "i",
+    "you",
+    "we",
+    "they",
+    "he",
+    "she",
+    "will",
+    "would",
+    "can",
+    "could",
+    "should",
+    "must",
+    "don't",
+    "let's",
+}
+_AFTER_VERB = {"the", "a", "an", "my", "your", "our", "their", "them", "me", "us", "him"}
 
 
 @cache
@@ -30,6 +48,20 @@ def word_qualities(forms: list[str], language: str) -> Floats:
         # Everywhere, the commonest words are the shortest.
         return np.array([(min(len(form), 7) / 7, 1.0, 1.0) for form in forms]).reshape(-1, 3)
     return np.array([_qualities(form) for form in forms]).reshape(-1, 3)
+
+
+def used_as_verb(forms: list[str], text: Indices, joined: Flags) -> Flags:
+    """Whether each word of an English text follows a subject or comes before an object.
+
+    `joined` tells whether each word but the last is in one sentence with the next.
+    """
+    subject, article = (
+        np.array([form in words for form in forms], bool)[text] for words in (_BEFORE_VERB, _AFTER_VERB)
+    )
+    verb = np.zeros(len(text), bool)
+    verb[1:] = subject[:-1] & joined
+    verb[:-1] |= article[1:] & joined
+    return verb
 
 
 def _qualities(form: str) -> tuple[float, ...]:

@@ -31,6 +31,8 @@ class Balance:
     """A segmentation's prior is proportional to the product of its topics' lengths, to this power."""
     penalty: float
     """The cost of a boundary when the count is to be chosen."""
+    brevity: float
+    """Then, too, a topic of n words costs this over n, so that one of a sentence or two needs strong evidence."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ import numpy as np
 from speechseg.topic.arrays import Flags, Floats, Indices
 from speechseg.topic.cues.layout import heading_levels
 from speechseg.topic.discourse import Discourse
-from speechseg.topic.lexicon import word_qualities
+from speechseg.topic.lexicon import used_as_verb, word_qualities
 
 LONGEST_PHRASE, LONGEST_UNSPACED = 3, 8
 KEYWORDS, TITLE_PHRASES, TITLE_CHARACTERS, HEADING_CHARACTERS = 6, 3, 56, 120
@@ -21,6 +21,7 @@ OPENING_WORDS, OPENING_BONUS = 40, 0.7
 TITLE_SHARE = 0.3
 # "Echo cancellation" tells a reader more than "echo" does.
 PHRASE_BONUS = 1.3
+VERB_FITNESS = 0.1
 SHORTLIST = 80
 
 
@@ -55,6 +56,9 @@ def score_phrases(discourse: Discourse, edges: Indices) -> list[Phrases]:
     stem, unspaced = pieces.stem, pieces.unspaced
     topic = np.repeat(np.arange(len(edges) - 1), np.diff(edges))
     rarity, head, modifier = word_qualities(pieces.forms, discourse.language)[pieces.form].T
+    if discourse.language == "en":
+        verb = used_as_verb(pieces.forms, pieces.form, np.diff(discourse.sentence_of_piece) == 0)
+        head, modifier = (np.where(verb, np.minimum(fitness, VERB_FITNESS), fitness) for fitness in (head, modifier))
     rarity = np.where(unspaced, 1.0, rarity)
     mention = 1 + OPENING_BONUS * (np.arange(len(stem)) - edges[topic] < OPENING_WORDS)
     joins, topic_shares = _joins(discourse), np.diff(edges) / max(len(stem), 1)

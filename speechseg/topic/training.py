@@ -57,8 +57,8 @@ def reference_boundaries(discourse: Discourse) -> Indices:
     """The position nearest to the start of each reference topic but the first."""
     starts, positions = discourse.clock[0], []
     for topic in discourse.document.topics:
-        timed = discourse.timed and topic.start is not None
-        positions.append(int(np.abs(starts - topic.start).argmin()) if timed else topic.first_sentence)
+        start = topic.start if discourse.timed else None
+        positions.append(topic.first_sentence if start is None else int(np.abs(starts - start).argmin()))
     return np.array(sorted({p for p in sorted(positions)[1:] if 0 < p < len(discourse)}), np.intp)
 
 
@@ -100,7 +100,7 @@ def _best_balance(prior: Prior, dev: Sequence[Example], present: Balance) -> Bal
             discourse = example.discourse
             request = Request(discourse, TopicOptions())
             request.count, request.fewest = len(example.boundaries) + 1 if counted else None, 1
-            objective = speech.objective(discourse, gain, speech.for_size(balance, discourse))
+            objective = speech.objective(request, gain, speech.for_size(balance, discourse))
             yield example, Solver(request, objective).boundaries()
 
     def errors(balance: Balance) -> np.ndarray:

@@ -28,6 +28,11 @@ def test_capitals_are_kept_only_where_a_word_has_them_inside_sentences(document)
     assert names(document(["THE FERRY IS THE FERRY"])) == [("Ferry", ("ferry",))]
 
 
+def test_a_noun_outranks_a_word_that_is_used_as_a_verb(document):
+    [(_, keywords)] = names(document(["we whisk", "whisk the meringue", "you whisk", "the meringue"]))
+    assert keywords == ("meringue", "whisk")
+
+
 def test_a_phrase_does_not_cross_punctuation(document):
     [(_, keywords)] = names(document(["the pears, plums"] * 5))
     assert set(keywords) == {"pears", "plums"}

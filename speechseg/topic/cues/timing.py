@@ -1,9 +1,12 @@
 """Pause, speaking rate and overlap, from the word times of all channels together."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from speechseg.topic.arrays import Floats, standardised
 from speechseg.topic.discourse import Discourse
+from speechseg.transcript import Sentence, Word
 
 # Some recognisers stretch a word over the silence after it, so a word is taken to last no longer than this.
 LONGEST_WORD, LONGEST_PER_LETTER = 0.35, 0.07
@@ -14,7 +17,7 @@ class Activity:
     """When somebody speaks."""
 
     def __init__(self, discourse: Discourse) -> None:
-        timed = [word for word in discourse.words if word.start is not None]
+        timed: Sequence[Word | Sentence] = [word for word in discourse.words if word.start is not None]
         spans = timed or [sentence for sentence in discourse.sentences if sentence.start is not None]
         starts, ends = np.array([span.start for span in spans], float), np.array([span.end for span in spans], float)
         letters = np.array([len(span.text.encode(errors="replace")) for span in spans])

@@ -24,10 +24,10 @@ from speechseg.topic.solve import Objective, Solution, solve
 
 # Up to the first number of terms the words decide, as in SHORT; from the second on the prior's own balance holds.
 SHORT_TERMS, FULL_TERMS = 150, 600
-SHORT = Balance(theta0=0.2, weight=1.5, evenness=1.0, penalty=-5.0)
-UNSUPERVISED = Balance(theta0=0.5, weight=8.0, evenness=1.0, penalty=-6.0)
-# A topic of n words costs this over n, so that one of a sentence or two needs strong evidence.
-BRIEF_WORDS = 40
+SHORT = Balance(theta0=0.2, weight=1.5, evenness=1.0, penalty=-5.0, brevity=40.0)
+UNSUPERVISED = Balance(theta0=1.5, weight=8.0, evenness=0.0, penalty=-5.0, brevity=150.0)
+# A given count may well include short topics, so they cost less then.
+BREVITY_WITH_COUNT = 40.0
 # Chosen on dev data so that the confidences match how often a boundary is right.
 TEMPERATURE = 0.75
 
@@ -41,7 +41,7 @@ def segment(requests: Sequence[Request], options: TopicOptions, prior: Prior) ->
         balance = for_size(balance, discourse)
         gain = boundary_gain(discourse, cues, None if options.unsupervised else prior)
         solutions.append(
-            solve(request, objective(discourse, gain, replace(balance, theta0=options.theta0 or balance.theta0)))
+            solve(request, objective(request, gain, replace(balance, theta0=options.theta0 or balance.theta0)))
         )
     return solutions
 
@@ -66,13 +66,15 @@ def for_size(balance: Balance, discourse: Discourse) -> Balance:
         SHORT.weight ** (1 - full) * balance.weight**full,
         SHORT.evenness * (1 - full) + balance.evenness * full,
         SHORT.penalty * (1 - full) + balance.penalty * full,
+        SHORT.brevity * (1 - full) + balance.brevity * full,
     )
 
 
-def objective(discourse: Discourse, gain: Floats, balance: Balance) -> Objective:
+def objective(request: Request, gain: Floats, balance: Balance) -> Objective:
+    discourse, brevity = request.discourse, BREVITY_WITH_COUNT if request.count else balance.brevity
     score = dcm(balance.theta0, discourse.local_vocabulary, len(discourse.terms))
     lengths = np.arange(1, discourse.size + 3)
-    length_prior = balance.evenness * np.log(lengths / (min(discourse.size, HORIZON_WORDS) + 1)) - BRIEF_WORDS / lengths
+    length_prior = balance.evenness * np.log(lengths / (min(discourse.size, HORIZON_WORDS) + 1)) - brevity / lengths
 
     def segments(lattice: Lattice) -> Floats:
         band = score.band(discourse, lattice)
