@@ -195,13 +195,7 @@ def _decode(
         channels.append(
             channel_sentences(table.words, prediction, own, options, model.threshold, language, hears_turns)
         )
-    warnings = []
-    if unsettled and not same_language:
-        which = "this text's language" if language == UNDETERMINED else f'the language "{language}"'
-        warnings.append(
-            f'the model is for "{model.language}" and not for {which}, so sentences rest on the input\'s marks, '
-            "timing and prosody; to use the words too, train a model and give it with --model, or correct --language"
-        )
+    warnings = _about_words(transcript, model) if unsettled else []
     if options.max_duration is not None and transcript.words and not transcript.timed:
         warnings.append("the maximum duration was not used for words that have no times")
     if tracks and not model.uses_audio:
@@ -209,3 +203,19 @@ def _decode(
     if transcript.phones and not tracks and not model.uses_audio:
         warnings.append(f"the phones were not used: this {model.method.name} model was trained without them")
     return in_order(transcript.words, channels), warnings
+
+
+def _about_words(transcript: Transcript, model: Model) -> list[str]:
+    """Warnings for a model that cannot make use of these words."""
+    if not model.method.word_groups:
+        untimed = f"this {model.method.name} model reads no words, so it has nothing to go by without word times"
+        return [] if transcript.timed else [untimed]
+    if transcript.language == model.language:
+        return []
+    which = "this text's language" if transcript.language == UNDETERMINED else f'the language "{transcript.language}"'
+    # Only the network was trained to do without words; the other methods look them up and find few.
+    effect = "sentences rest on" if model.method.name == "neural" else "it knows few of the words, and relies on"
+    return [
+        f'the model is for "{model.language}" and not for {which}, so {effect} the input\'s marks, timing and '
+        "prosody; to use the words too, train a model and give it with --model, or correct --language"
+    ]

@@ -15,6 +15,8 @@ from speechseg import align
 from speechseg.batch import run as batch
 from speechseg.errors import MissingExtraError
 from speechseg.formats.write import WRITERS
+from speechseg.models import Model, save_model
+from speechseg.sentence.pause import Pause
 
 VERSION_1 = Path(__file__).with_name("version1.jsonl")
 
@@ -311,3 +313,11 @@ def test_a_closed_pipe_ends_the_run_quietly(cli, ctm):
     done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, check=False)
     os.close(writer)
     assert (done.returncode, done.stderr) == (141, b"")
+
+
+def test_a_model_that_reads_no_words_says_that_it_needs_times(cli):
+    save_model(Model(Pause(slope=2.0, intercept=1.0, end_rate=0.1, question_rate=0.1)), "model")
+    Path("talk.txt").write_text("good morning everyone today we look at the new ferry timetable")
+    call = cli("segment", "talk.txt", "--model", "model")
+    assert call.status == 0
+    assert "nothing to go by without word times" in call.err

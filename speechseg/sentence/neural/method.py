@@ -30,7 +30,7 @@ from speechseg.sentence.neural.network import CAPITAL, COMMA, Floats, Network
 from speechseg.sentence.neural.packing import pack, pack_words, unpack, unpack_words
 
 # A wrong capital is more distracting than a missing one, and most so on a word that the model has never seen.
-CAPITAL_LOG_ODDS, UNKNOWN_CAPITAL_LOG_ODDS = 1.2, 1.8
+CAPITAL_LOG_ODDS, UNKNOWN_CAPITAL_LOG_ODDS = 1.8, 2.6
 COMMA_LOG_ODDS = -0.2
 NO_WORDS, NO_TIMES, WORDS_AND_TIMES = KINDS = "no words", "no times", "words and times"
 
