@@ -12,7 +12,11 @@ from speechseg.align.sound import FRAMES_PER_SECOND, Sound
 from speechseg.align.sphinx import Heard, english_lexicon
 from speechseg.audio import Audio, Source, open_feeds
 from speechseg.errors import InputError
+from speechseg.language import evident_language
 from speechseg.transcript import Phone, Sentence, Transcript, Word
+
+# How a reader's warning about the times that it made up starts. Those times are replaced, so it no longer holds.
+OUTDATED_WARNING = "times were estimated"
 
 
 def align_transcript(transcript: Transcript, audio: Audio, jobs: int) -> Transcript:
@@ -23,7 +27,7 @@ def align_transcript(transcript: Transcript, audio: Audio, jobs: int) -> Transcr
         return transcript
     # A missing extra is reported before any audio is decoded.
     english_lexicon()
-    words, phones = list(transcript.words), []
+    words, phones, faults = list(transcript.words), [], []
     with open_feeds(transcript, audio) as feeds:
         if unserved := set(transcript.channels()) - {channel for feed in feeds for channel in feed.sides}:
             raise InputError(f"no audio for channel {min(map(str, unserved))}", transcript.source)
@@ -31,12 +35,19 @@ def align_transcript(transcript: Transcript, audio: Audio, jobs: int) -> Transcr
             for side in dict.fromkeys(feed.sides.values()):
                 order = _spoken_order(transcript.words, [name for name, own in feed.sides.items() if own == side])
                 spoken = [transcript.words[index] for index in order]
-                found, seconds = _find(spoken, feed.source, side, transcript, jobs)
+                found, seconds, fault = _find(spoken, feed.source, side, transcript, jobs)
+                if fault:
+                    # A few murmurs on one channel of a meeting are too little to judge the recording by.
+                    if len(spoken) >= FEWEST_WORDS:
+                        raise fault
+                    faults.append(fault)
                 for index, word, heard in zip(order, _timed(spoken, found, seconds), found, strict=True):
                     words[index] = word
                     for label, first, stop in heard.phones if heard else ():
                         phones.append(Phone(label, first / FRAMES_PER_SECOND, stop / FRAMES_PER_SECOND, word.channel))
-    warnings = transcript.warnings
+    if faults and all(word.estimated for word in words):
+        raise faults[0]
+    warnings = tuple(warning for warning in transcript.warnings if not warning.startswith(OUTDATED_WARNING))
     if estimated := sum(word.estimated for word in words):
         warnings += (f"{estimated} of {len(words)} words were not found in the audio; their times are estimates",)
     aligned = replace(transcript, words=tuple(words), phones=tuple(phones), warnings=warnings)
@@ -57,27 +68,39 @@ def _spoken_order(words: Sequence[Word], channels: Sequence[str | None]) -> list
 
 def _find(
     words: Sequence[Word], source: Source, side: int | None, transcript: Transcript, jobs: int
-) -> tuple[list[Heard | None], float]:
-    """Where each word is said, and the length of the audio."""
+) -> tuple[list[Heard | None], float, InputError | None]:
+    """Where each word is said, the length of the audio, and the reason if no word was found."""
     lexicon = english_lexicon()
     sounds = {text: lexicon.pronounce(text) for text in dict.fromkeys(word.text for word in words)}
     # The decoder knows words by number, so no text of the user's reaches its files, and homophones are one word.
     names = {variants: f"w{number}" for number, variants in enumerate(dict.fromkeys(sounds.values()))}
     sayable = [index for index, word in enumerate(words) if sounds[word.text]]
-    if not sayable:
-        raise InputError("none of the words can be pronounced as English", transcript.source)
+    channels = ", ".join(dict.fromkeys(str(word.channel) for word in words))
+    where = f" (channel {channels})" if len(words) < len(transcript.words) else ""
+    nothing: list[Heard | None] = [None] * len(words)
     with tempfile.TemporaryDirectory(prefix="speechseg-") as folder:
         sound = Sound.of(source, side, Path(folder) / "sound")
+        seconds = sound.frames / FRAMES_PER_SECOND
+        if not sayable:
+            cause = f"none of the words can be pronounced as English{where}"
+            return nothing, seconds, InputError(cause, transcript.source)
+        if not sound.gain:
+            cause = f"the audio is silent{where}, so there is nothing to align the words to"
+            return nothing, seconds, InputError(cause, source.name)
         text = [names[sounds[words[index].text]] for index in sayable]
         search = Search(sound, text, {name: variants for variants, name in names.items()}, jobs)
-        if search.anchor():
-            search.fill()
-        # A few murmurs on one channel of a meeting are too little to judge its audio by.
-        elif len(words) >= min(FEWEST_WORDS, len(transcript.words)):
-            what = transcript.source or transcript.recording
-            raise InputError(f"this is not the audio of {what}: too few of its words can be heard in it", source.name)
+        if not search.anchor():
+            return nothing, seconds, _mismatch(transcript, source, where)
+        search.fill()
     found = dict(zip(sayable, search.found, strict=True))
-    return [found.get(index) for index in range(len(words))], sound.frames / FRAMES_PER_SECOND
+    return [found.get(index) for index in range(len(words))], seconds, None
+
+
+def _mismatch(transcript: Transcript, source: Source, where: str) -> InputError:
+    if evident_language(transcript.words):
+        return InputError("only English can be aligned, and these words seem to be another language", transcript.source)
+    what = transcript.source or transcript.recording
+    return InputError(f"this is not the audio of {what}{where}: too few of its words can be heard in it", source.name)
 
 
 def _timed(words: Sequence[Word], found: Sequence[Heard | None], seconds: float) -> list[Word]:

@@ -70,6 +70,8 @@ class Lexicon:
     def pronounce(self, text: str) -> tuple[str, ...]:
         """The ways to say a word, each as phones with spaces between. None for signs and scripts that English lacks."""
         plain = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+        # "5€" is said as "€5" is, and a typeset minus as a hyphen.
+        plain = re.sub(r"^(\d[\d.,]{0,30})([$£€])", r"\2\1", plain).replace("−", "-")
         word = re.sub(r"^[^\w$£€#&+=@%]+|[^\w%°+#&=@]+$", "", plain.lower().translate(_LETTERS))
         if len(word) > MOST_LETTERS:
             return ()

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from speechseg.audio import Source, Stream
-from speechseg.errors import InputError
 
 # What the acoustic model was trained on. All times in this package are counted in its frames.
 RATE, FRAMES_PER_SECOND = 16_000, 100
@@ -27,6 +26,7 @@ class Sound:
     path: Path
     frames: int
     gain: float
+    """0 if the sound is digital silence."""
     pieces: list[tuple[int, int]] = field(repr=False)
     """Stretches that cover the sound, cut where it is quietest."""
 
@@ -39,9 +39,8 @@ class Sound:
                 file.write(hops.astype(np.float16).tobytes())
                 powers.append(hops.var(axis=1))
         power = np.concatenate(powers)
-        if not power.any():
-            raise InputError("the audio is silent, so there is nothing to align the words to", source.name)
-        return cls(path, len(power), LOUD / float(np.quantile(power[power > 0], 0.98)) ** 0.5, cut_at_pauses(power))
+        gain = LOUD / float(np.quantile(power[power > 0], 0.98)) ** 0.5 if power.any() else 0.0
+        return cls(path, len(power), gain, cut_at_pauses(power))
 
     def read(self, first: int, stop: int) -> bytes:
         """Frames first <= frame < stop as 16-bit samples."""

@@ -43,6 +43,8 @@ def command(
     outputs = [(path, _format_for(path, format)) for path in output or ["-"]]
     if phones_output:
         outputs.append((phones_output, "phones"))
+    if sum(path == "-" for path, _ in outputs) > 1:
+        raise UsageError("only one output can go to standard output; give -o a file for the words")
 
     def work(recording: "Transcript") -> tuple[list[str], tuple[str, ...]]:
         aligned = align(recording, audio, jobs)

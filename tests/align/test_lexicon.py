@@ -95,3 +95,8 @@ def test_spelling_rules_get_three_phones_in_four_right(lexicon):
     words = random.Random(0).sample([word for word in lexicon._dictionary if word.isalpha()], 2000)
     pairs = [(sound_out(word).split(), lexicon._dictionary[word][0].split()) for word in words]
     assert sum(Levenshtein.distance(*pair) for pair in pairs) / sum(len(right) for _, right in pairs) < 0.25
+
+
+@pytest.mark.parametrize(("written", "usual"), [("5€", "€5"), ("2.50$,", "$2.50"), ("−5", "-5")])
+def test_a_sign_is_said_however_it_is_set(lexicon, written, usual):
+    assert lexicon.pronounce(written) == lexicon.pronounce(usual) != lexicon.pronounce(usual[1:])

@@ -1,10 +1,12 @@
 from pathlib import Path
 
+import numpy as np
 import pytest
 import soundfile
 from praatio import textgrid
 
 from speechseg.cli import run
+from speechseg.errors import MissingExtraError
 
 DATA = Path(__file__).resolve().parents[2] / "data"
 SAID = "Good morning, Ben. Did you try baking that sourdough bread at the weekend?"
@@ -39,7 +41,67 @@ def test_the_wrong_audio_leaves_one_line_and_no_file(folder, capsys):
     assert "talk.wav: this is not the audio of other.txt" in message and not (folder / "w.ctm").exists()
 
 
-@pytest.mark.parametrize("flags", [["-o", "w.srt"], ["-o", "w.ctm", "--phones-output", "w.ctm"]])
+def test_subtitles_that_were_aligned_get_no_warning_of_estimates(folder, capsys):
+    (folder / "talk.srt").write_text(CUES)
+    assert run(["align", "talk.wav", "talk.srt"]) == 0
+    assert capsys.readouterr().err == ""
+
+
+def write_call(reply):
+    """The left side says SAID. The right side is silent, but has the words `reply`."""
+    left, rate = soundfile.read("talk.wav")
+    soundfile.write("call.wav", np.stack([left, 0 * left], axis=1), rate)
+    sides = (("A", SAID.split()), ("B", reply))
+    rows = (f"call {side} {k * 0.3:.1f} 0.2 {word}\n" for side, words in sides for k, word in enumerate(words))
+    Path("call.ctm").write_text("".join(rows), encoding="utf-8")
+
+
+@pytest.mark.parametrize("murmur", ["mhm", "嗯"])
+def test_a_murmur_that_cannot_be_found_is_estimated_and_the_other_side_aligned(folder, capsys, murmur):
+    write_call([murmur])
+    assert run(["align", "call.wav", "call.ctm"]) == 0
+    rows = [line.split() for line in capsys.readouterr().out.splitlines()]
+    assert [row[4] for row in rows if row[1] == "A"] == SAID.split()
+    assert [row[4] for row in rows if row[5:] == ["0"]] == [murmur]
+
+
+def test_a_silent_side_with_much_to_say_is_named(folder, capsys):
+    write_call(SAID.split())
+    assert run(["align", "call.wav", "call.ctm"]) == 1
+    assert "call.wav: the audio is silent (channel B)" in capsys.readouterr().err
+
+
+def test_a_few_words_on_each_side_do_not_hide_the_wrong_audio(folder, capsys):
+    write_call([])
+    Path("call.ctm").write_text("call A 0 1 quarterly\ncall A 1 1 revenue\ncall A 2 1 exceeded\ncall B 2 1 indeed\n")
+    assert run(["align", "call.wav", "call.ctm"]) == 1
+    assert "not the audio of call.ctm (channel A)" in capsys.readouterr().err
+
+
+def test_another_language_is_not_blamed_on_the_audio(folder, capsys):
+    (folder / "fr.txt").write_text("Nous allons parler de la cuisine et des vins que nous avons dans la cave.")
+    assert run(["align", "talk.wav", "fr.txt"]) == 1
+    assert "fr.txt: only English can be aligned" in capsys.readouterr().err
+    assert run(["features", "fr.txt", "--audio", "talk.wav"]) == 0
+    out, err = capsys.readouterr()
+    assert len(out.splitlines()) == 1 + 15 and "not aligned" in err
+
+
+def test_features_of_subtitles_do_without_the_extra(folder, capsys, monkeypatch):
+    def missing():
+        raise MissingExtraError("aligning words to audio", "align")
+
+    monkeypatch.setattr("speechseg.align.aligner.english_lexicon", missing)
+    (folder / "talk.srt").write_text(CUES)
+    (folder / "talk.txt").write_text(SAID)
+    assert run(["features", "talk.srt", "--audio", "talk.wav"]) == 0
+    assert "stay estimates" in capsys.readouterr().err
+    assert run(["features", "talk.txt", "--audio", "talk.wav"]) != 0
+
+
+@pytest.mark.parametrize(
+    "flags", [["-o", "w.srt"], ["-o", "w.ctm", "--phones-output", "w.ctm"], ["--phones-output", "-"]]
+)
 def test_a_wrong_call_is_refused(folder, flags):
     (folder / "talk.txt").write_text(SAID)
     assert run(["align", "talk.wav", "talk.txt", *flags]) == 2
