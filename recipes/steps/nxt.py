@@ -15,6 +15,8 @@ NITE = "{http://nite.sourceforge.net/}"
 def load(path: Path) -> Element:
     try:
         return parse(path).getroot()
+    except FileNotFoundError:
+        raise InputError("no such file; is this the unpacked corpus?", path) from None
     except ParseError as fault:
         raise InputError(f"broken XML: {fault}", path) from None
 

@@ -78,8 +78,12 @@ run_standard_stages() {
   check_names methods topic_methods topic_system language ends test_sets topic_sets
   [[ -n $methods ]] || usage_error "--methods names no method"
   [[ " $methods " == *" $topic_system "* ]] || topic_system=${methods##* }
+  ((stage <= 6)) || usage_error "the last stage is 6"
+  ((stage < 2)) || [[ -d exp/ali ]] || usage_error "run stages 0 and 1 first"
   local given=
   if [[ ! $alignments =~ ^(corpus|speechseg|segments)$ ]]; then
+    [[ -d ${caller_dir:?}/$alignments || ($alignments == /* && -d $alignments) ]] ||
+      usage_error "--alignments takes corpus, speechseg, segments or a folder, not \"$alignments\""
     make_absolute alignments
     keep_clear "$alignments"
     given=$(fingerprint "$alignments")

@@ -29,12 +29,19 @@ require() {
   done
 }
 
+_variable_for() {
+  _variable=${1#--}
+  _variable=${_variable//-/_}
+  [[ $1 =~ ^--[a-z][a-z0-9_-]*$ && -n ${!_variable+set} ]] || usage_error "unknown option $1; see --help"
+}
+
 _options=()
 while [[ ${1:-} == -* ]]; do
   case $1 in
     -h | --help) echo "${help_message:-See the head of $0.}" && exit 0 ;;
     --*=*) _options+=("${1%%=*}" "${1#*=}") && shift ;;
     *)
+      [[ $1 == --config ]] || _variable_for "$1"
       (($# > 1)) || usage_error "$1 needs a value"
       _options+=("$1" "$2") && shift 2
       ;;
@@ -54,9 +61,7 @@ done
 for ((_at = 0; _at < ${#_options[@]}; _at += 2)); do
   _flag=${_options[_at]} _value=${_options[_at + 1]}
   [[ $_flag != --config ]] || continue
-  _variable=${_flag#--}
-  _variable=${_variable//-/_}
-  [[ $_flag =~ ^--[a-z][a-z0-9_-]*$ && -n ${!_variable+set} ]] || usage_error "unknown option $_flag; see --help"
+  _variable_for "$_flag"
   if [[ ${!_variable} =~ ^(true|false)$ && ! $_value =~ ^(true|false)$ ]]; then
     usage_error "$_flag takes true or false, not \"$_value\""
   fi
@@ -66,3 +71,4 @@ for ((_at = 0; _at < ${#_options[@]}; _at += 2)); do
   [[ $_variable != nj || $_value != 0 ]] || usage_error "--nj must be at least 1"
   printf -v "$_variable" %s "$_value"
 done
+((${stage:-0} <= ${stop_stage:-100})) || usage_error "--stage is after --stop-stage"

@@ -68,11 +68,12 @@ def sentences(
     Two RTTM files, or any timed pair with --uem, get md-eval's exact-end SU error.
     """
     from speechseg.cli.score_sentences import SentenceJob
+    from speechseg.language import language_code
     from speechseg.scoring.summary import summarise_sentences
     from speechseg.scoring.tables import sentence_table
 
-    job = SentenceJob(reference, hypothesis, uem, ends.value, language, curve, encoding)
-    scores = job.score(hypothesis)
+    job = SentenceJob(reference, hypothesis, uem, ends.value, language and language_code(language), encoding)
+    scores = job.score(hypothesis, curve)
     summary = summarise_sentences(scores, job.settings, job.score(against) if against else None)
     for name, score in scores.items():
         if score.word_errors > SUSPECT_WORD_ERROR_RATE * score.words:
@@ -108,6 +109,9 @@ def topics(
         raise UsageError(f"--window must be above 0, not {window:g}")
     job = TopicJob(reference, hypothesis, transcript, unit and unit.value, window, encoding)
     summary = summarise_topics(job.scores, job.unit, job.settings, job.score(against) if against else None)
+    for name, rates in summary["recordings"].items():
+        if window and rates["window"] < window - 0.5:
+            messages.warn(f"{name} is too short for the window, which was cut to {rates['window']:g}", str(reference))
     _write(summary, topic_table, per_recording, format, output, [reference, hypothesis, against, transcript])
 
 

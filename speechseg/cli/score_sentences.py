@@ -36,18 +36,16 @@ class SentenceJob:
         uem: Path | None,
         ends: Ends,
         language: str | None,
-        curve: bool,
         encoding: str | None,
     ) -> None:
-        self._options, self._language, self._curve, self._uem = ReadOptions(encoding=encoding), language, curve, uem
+        self._options, self._language, self._uem = ReadOptions(encoding=encoding), language, uem
         # A data directory would otherwise be read from its CTM, which seldom has the marks.
         is_data_directory = (reference / "text").is_file() and find_inputs([reference]) == [reference]
         self._path = reference / "text" if is_data_directory else reference
         self._by_md_eval = uem is not None or (ends != "utterances" and self._all_rttm(reference, hypothesis))
         self.settings: dict[str, object] = {"reference": str(reference), "hypothesis": str(hypothesis), "ends": ends}
+        self.settings["language"] = language or "the input's"
         if self._by_md_eval:
-            if curve:
-                raise UsageError("--curve cannot be used with md-eval's rule (RTTM files, or --uem)")
             self.settings |= {"rule": "exact SU ends, as md-eval -w -W -t 1.0 -l 2", "uem": uem and str(uem)}
             self._regions = {(n, c.lower()): spans for (n, c), spans in (read_uem(uem) if uem else {}).items()}
             self._events = self._read_events(self._path, ends)
@@ -57,25 +55,27 @@ class SentenceJob:
             if not any(self._channels.values()):
                 raise InputError("has no words to score against", self._path)
 
-    def score(self, hypothesis: Path) -> dict[str, SentenceScore]:
-        scores = self._score_events(hypothesis) if self._by_md_eval else self._score_channels(hypothesis)
+    def score(self, hypothesis: Path, curve: bool = False) -> dict[str, SentenceScore]:
+        if curve and self._by_md_eval:
+            raise UsageError("--curve cannot be used with md-eval's rule (RTTM files, or --uem)")
+        scores = self._score_events(hypothesis) if self._by_md_eval else self._score_channels(hypothesis, curve)
         if not any(score.ends.reference for score in scores.values()):
             if self._by_md_eval:
                 raise InputError("has no sentence unit in the regions to score", self._path)
             messages.warn("marks no sentence end to find; --ends utterances uses its utterances", str(self._path))
         return scores
 
-    def _score_channels(self, hypothesis: Path) -> dict[str, SentenceScore]:
+    def _score_channels(self, hypothesis: Path, curve: bool) -> dict[str, SentenceScore]:
         found = match_recordings(self._channels, self._path, self._read_channels(hypothesis, "marks"), hypothesis)
         scores = {}
         for name, true in self._channels.items():
             ours = found[name] or dict.fromkeys(true, _NO_WORDS)
-            if self._curve and any(len(one.probabilities) != len(one.words) for one in ours.values()):
+            if curve and any(len(one.probabilities) != len(one.words) for one in ours.values()):
                 raise InputError("--curve needs the JSON Lines of `speechseg segment --posteriors`", hypothesis)
             if min(len(true), len(ours)) == 1 and not true.keys() & ours.keys():
                 true, ours = ({"": _mixed(side)} for side in (true, ours))
             pairs = self._pair_channels(name, true or dict.fromkeys(ours, _NO_WORDS), ours, hypothesis)
-            scores[name] = sum((score_channel(*pair, self._curve) for pair in pairs.values()), SentenceScore())
+            scores[name] = sum((score_channel(*pair, curve) for pair in pairs.values()), SentenceScore())
         return scores
 
     def _score_events(self, hypothesis: Path) -> dict[str, SentenceScore]:

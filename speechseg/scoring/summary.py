@@ -111,9 +111,11 @@ def _rates(counts: Counts) -> Summary:
 
 
 def _sentence_rates(score: SentenceScore) -> Summary:
+    # Many references are written without commas, and say nothing about where they belong.
+    kinds = {kind: n for kind, n in score.kinds.items() if n.reference or (n.found and kind != "comma")}
     return {
         **_rates(score.ends),
-        "kinds": {kind: _rates(counts) for kind, counts in score.kinds.items() if counts.reference or counts.found},
+        "kinds": {kind: _rates(counts) for kind, counts in kinds.items()},
         "wrong_types": score.wrong_types,
         "words": score.words,
         "word_error_rate": score.word_errors / max(score.words, 1),

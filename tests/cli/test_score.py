@@ -67,6 +67,11 @@ def test_commas_that_the_model_added_count(score):
     assert outcome(summary["pooled"]["kinds"]["comma"]) == (1, 0, 0)
 
 
+def test_commas_are_not_scored_against_a_reference_without_any(score):
+    summary = score("sentences r.ctm h.ctm", r_ctm=ctm("no thanks. bye"), h_ctm=ctm("no, thanks. bye"))
+    assert list(summary["pooled"]["kinds"]) == ["statement"]
+
+
 def test_a_cut_made_for_a_length_limit_is_not_an_end(score):
     hypothesis = result([("we left", {"complete": False}), "early", "it rained"])
     summary = score("sentences r.ctm h.jsonl", r_ctm=ctm("we left early. it rained."), h_jsonl=hypothesis)
@@ -148,6 +153,7 @@ def test_the_curve_needs_posteriors(score):
     )
     points = {point["threshold"]: (point["precision"], point["recall"]) for point in summary["curve"]}
     assert (points[0.1], points[0.5], points[0.9]) == ((0.5, 1), (1, 1), (0, 0))
+    assert score("sentences r.ctm h.jsonl --curve --against r.ctm")["against"]["f1"] == 1
     assert "--posteriors" in score("sentences r.ctm r.ctm --curve")[1]
 
 

@@ -60,7 +60,10 @@ def test_the_command_line_overrides_a_config_file(staged, tmp_path):
     assert staged("--stop-stage 10 --config my.conf") == ["a", "b", "last"]
 
 
-@pytest.mark.parametrize("options", ["--nonsense 1", "--stage", "--stage one", "--nj 0", "--force yes", "--config no"])
+@pytest.mark.parametrize(
+    "options",
+    ["--nonsense 1", "--stage", "--stage one", "--nj 0", "--force yes", "--config no", "--stage 3 --stop-stage 1"],
+)
 def test_a_wrong_call_runs_nothing(staged, options):
     assert staged(options, status=2) == []
 
