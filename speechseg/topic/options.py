@@ -8,6 +8,7 @@ from speechseg.topic.methods import METHODS
 
 CUE_GROUPS = ("pause", "rate", "overlap", "position", "speakers", "words", "cohesion", "pitch", "energy", "layout")
 TILINGS = ("block", "vocabulary")
+THETA0_LIMITS = (1e-6, 1e6)
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,10 @@ class TopicOptions:
         _check_number("the maximum topic duration", self.max_duration, 0, inclusive=False)
         _check_number("the minimum number of topics", self.min_count, 1)
         _check_number("theta0", self.theta0, 0, inclusive=self.method == "ui")
+        if self.theta0 and not THETA0_LIMITS[0] <= self.theta0 <= THETA0_LIMITS[1]:
+            raise UsageError(
+                f"theta0 is {self.theta0:g}, but must be from {THETA0_LIMITS[0]:g} to {THETA0_LIMITS[1]:g}"
+            )
         _check_number("the seed", self.seed, 0)
         _check_number("the cue length", self.cue_length, 1)
         _check_number("the number of LSA dimensions", self.lsa, 0)

@@ -17,8 +17,8 @@ LONGEST_PHRASE, LONGEST_UNSPACED = 3, 8
 KEYWORDS, TITLE_PHRASES, TITLE_CHARACTERS, HEADING_CHARACTERS = 6, 3, 56, 120
 # A topic is often announced, so a mention among its first words counts for more.
 OPENING_WORDS, OPENING_BONUS = 40, 0.7
-# A phrase joins the title only if it scores this share of the best one.
-TITLE_SHARE = 0.3
+# A phrase joins the title only if it scores this share of the best one, and more than a common verb said once.
+TITLE_SHARE, TITLE_SCORE = 0.3, 0.3
 # "Echo cancellation" tells a reader more than "echo" does.
 PHRASE_BONUS = 1.3
 VERB_FITNESS = 0.1
@@ -172,7 +172,8 @@ def _choose(discourse: Discourse, tables: list[Phrases], topic: int, spell: Spel
 def _title(chosen: list[tuple[str, float]], language: str) -> str:
     parts: list[str] = []
     for text, score in chosen[:TITLE_PHRASES]:
-        if not parts or (score >= TITLE_SHARE * chosen[0][1] and len(", ".join([*parts, text])) <= TITLE_CHARACTERS):
+        strong = score >= max(TITLE_SHARE * chosen[0][1], TITLE_SCORE)
+        if not parts or (strong and len(", ".join([*parts, text])) <= TITLE_CHARACTERS):
             parts.append(text)
     if language == "en" and len(parts) > 1:
         parts[-2:] = [" and ".join(parts[-2:])]
