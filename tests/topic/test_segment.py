@@ -114,7 +114,8 @@ def test_impossible_requests_say_why(document, talk):
 
 @pytest.mark.parametrize(
     "options",
-    [{"method": "magic"}, {"granularity": 0}, {"theta0": 0}, {"theta0": 1e308}, {"without": ("colour",)}, {"min_duration": float("nan")},
+    [{"method": "magic"}, {"granularity": 0}, {"theta0": 0}, {"theta0": 1e308},
+     {"without": ("colour",)}, {"min_duration": float("nan")},
      {"min_duration": 9, "max_duration": 5}, {"lsa": 3, "tiling": "vocabulary"}, {"cue_length": 0}],
     ids=str,
 )  # fmt: skip
