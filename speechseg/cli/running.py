@@ -142,7 +142,9 @@ def _check(job: "Job", topic_flags: TopicFlags) -> None:
 
 def _sum_up(summary: "Summary", show_cues: bool) -> None:
     if show_cues and not summary.cue_words:
-        messages.warn("there are no cue words to show: only bayes-cue and bayes-cue-prop learn them")
+        messages.warn(
+            "no cue words to show: bayes-cue and bayes-cue-prop learn them, from words that open several topics"
+        )
     for word, chi_squared in summary.cue_words if show_cues else ():
         messages.say(f"{word} {chi_squared:.1f}")
     if summary.resumed:

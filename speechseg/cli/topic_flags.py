@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from speechseg.cli.flags import flag_group
-from speechseg.errors import UsageError
+from speechseg.errors import InputError, UsageError
 from speechseg.topic import CUE_GROUPS, METHODS, TopicOptions
 
 
@@ -73,6 +73,8 @@ def _counts(text: str | None) -> int | Path | None:
     if text is None:
         return None
     if not text.lstrip("+-").replace(".", "", 1).isdecimal():
+        if not Path(text).exists():
+            raise InputError("no such file; --num-topics takes a whole number, or a file of counts", text)
         return Path(text)
     if not text.isdecimal() or not 1 <= float(text) < 1e9:
         raise UsageError(f"--num-topics is {text[:20]}, but must be a whole number from 1, or a file")
