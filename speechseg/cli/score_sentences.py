@@ -144,19 +144,9 @@ def labelled_channels(transcript: Transcript, ends: Ends, language: str | None =
         for sentence in transcript.sentences:
             if sentence.words:
                 stored[(sentence.channel or "").lower()].append(sentence)
-        return {label: _from_sentences(sentences) for label, sentences in stored.items()}
+        return {label: Channel.of(sentences) for label, sentences in stored.items()}
     labelled = zip(transcript.channels().items(), sentence_labels(transcript, ends, language), strict=True)
     return {(label or "").lower(): Channel(words, labels) for (label, words), labels in labelled}
-
-
-def _from_sentences(sentences: list[Sentence]) -> Channel:
-    words = [word for sentence in sentences for word in sentence.words]
-    ends = np.zeros(len(words), dtype=np.int8)
-    last_words = np.cumsum([len(sentence.words) for sentence in sentences]) - 1
-    # A piece cut only to meet a length limit claims no sentence end.
-    ends[last_words] = [SENTENCE_TYPES[sentence.type] * sentence.complete for sentence in sentences]
-    forms = [form for one in sentences for form in one.display or [word.text for word in one.words]]
-    return Channel(words, ends, forms, [sum(pair) for sentence in sentences for pair in sentence.posteriors])
 
 
 def _mixed(channels: Mapping[str, Channel]) -> Channel:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from speechseg.scoring.alignment import Alignment, align_words
 from speechseg.scoring.boundaries import Counts
 from speechseg.scoring.transfer import pair_boundaries
-from speechseg.transcript import Word
+from speechseg.transcript import Sentence, Word
 
 SENTENCE_TYPES = {"statement": 1, "question": 2}
 THRESHOLDS = tuple(step / 50 for step in range(1, 50))
@@ -31,6 +31,17 @@ class Channel:
     """Each word with the marks that the reader sees; empty for the words' own text."""
     probabilities: Sequence[float] = ()
     """That a sentence ends after each word; empty if unknown."""
+
+    @classmethod
+    def of(cls, sentences: Sequence[Sentence]) -> Channel:
+        """From one channel's sentences, each of which has words."""
+        words = [word for sentence in sentences for word in sentence.words]
+        ends = np.zeros(len(words), dtype=np.int8)
+        last_words = np.cumsum([len(sentence.words) for sentence in sentences]) - 1
+        # A piece cut only to meet a length limit claims no sentence end.
+        ends[last_words] = [SENTENCE_TYPES[sentence.type] * sentence.complete for sentence in sentences]
+        forms = [form for one in sentences for form in one.display or [word.text for word in one.words]]
+        return cls(words, ends, forms, [sum(pair) for sentence in sentences for pair in sentence.posteriors])
 
     def commas(self) -> NDArray[np.bool_]:
         forms = self.forms or [word.text for word in self.words]

@@ -14,7 +14,6 @@ import sets
 from speechseg import Segmenter, Transcript, Word, read
 from speechseg.scoring.sentences import Channel, SentenceScore, score_channel
 from speechseg.scoring.transfer import transfer_labels
-from speechseg.sentence.method import QUESTION, STATEMENT
 
 BASELINE_PAUSE = 0.5
 Change = Callable[[Transcript], Transcript]
@@ -51,14 +50,7 @@ def pauses_hidden(transcript: Transcript) -> Transcript:
 def channels_of(segmenter: Segmenter, transcript: Transcript, audio: object) -> Iterator[Channel]:
     sentences = segmenter.segment(transcript, audio).sentences
     for channel in transcript.channels():
-        own = [sentence for sentence in sentences if sentence.channel == channel]
-        words = [word for sentence in own for word in sentence.words]
-        ends = np.zeros(len(words), np.int8)
-        ends[np.cumsum([len(sentence.words) for sentence in own]) - 1] = [
-            QUESTION if sentence.type == "question" else STATEMENT for sentence in own
-        ]
-        forms = [form for sentence in own for form in sentence.display or [word.text for word in sentence.words]]
-        yield Channel(words, ends, forms, [sum(pair) for sentence in own for pair in sentence.posteriors])
+        yield Channel.of([sentence for sentence in sentences if sentence.channel == channel])
 
 
 @dataclass(frozen=True)

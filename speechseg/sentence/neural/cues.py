@@ -56,6 +56,7 @@ def cues(
     stretch = column("word_stretch") - usual_stretch
     # Wherever a recogniser put the silence, it shows as time beyond what the two words usually take.
     excess = duration * (1 - np.exp(-stretch))
+    whole_pause = seconds(np.maximum(pause + excess, 0))
     paused = pause + np.fmax(excess - 0.15, 0) > 0.15
     numbers: dict[str, int] = {}
     kinds = np.array([numbers.setdefault(token, len(numbers)) for token in tokens], np.int64)
@@ -68,7 +69,7 @@ def cues(
         np.minimum(pause, 1) * 2,
         seconds(column("pause_before")),
         seconds(column("pause_after")),
-        seconds(np.maximum(pause + excess, 0)),
+        whole_pause,
         seconds(np.maximum(pause + excess + shifted(excess, 1), 0)),
         column("pause_rank") - 0.5,
         -np.log(1.005 - column("pause_rank")) / 2,
@@ -80,7 +81,7 @@ def cues(
         column("rate_after").clip(-1.5, 1.5),
         *(np.sqrt(_local_mean(pause > least, STYLE_WORDS) / timed_share) * 3 - timed for least in STYLE_PAUSES),
         np.sqrt(_local_mean(excess > 0.3, STYLE_WORDS)) * 3,
-        _local_mean(np.nan_to_num(seconds(np.maximum(pause + excess, 0))), STYLE_WORDS) * 3,
+        _local_mean(np.nan_to_num(whole_pause), STYLE_WORDS) * 3,
         ~np.isnan(change),
         change * 2,
         change * np.log(column("run_before")) / 2,

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from speechseg.errors import InputError, UsageError
+from speechseg.language import UNDETERMINED
 from speechseg.prosody.table import ACOUSTIC_COLUMNS, GapTable, column_names
 from speechseg.sentence.calibration import fit_logistic
 from speechseg.sentence.features.conditions import AUDIO_ONLY
@@ -27,7 +28,6 @@ from speechseg.tokens import token
 MOST_WORDS, MOST_PAIRS = 24_000, 40_000
 PASSES, FEWEST_WORDS_SEEN, MOST_WORDS_SEEN = 10, 80_000, 12_000_000
 ADAPTING_PASSES, ADAPTING_PACE = 4, 0.2
-UNKNOWN_LANGUAGE = "und"
 
 
 def fit(train: Sequence[Example], dev: Sequence[Example], options: TrainOptions) -> Neural:
@@ -94,7 +94,7 @@ def _inheriting(method: Neural, base: Neural, allowed: frozenset[str]) -> Neural
     """What the base knew and the new data may not teach: audio, and in its own language commas and capitals."""
     terms = {name: term for name, term in base.listener.terms.items() if name in allowed}
     method = replace(method, listener=Listener(terms, base.listener.measures_pauses and "silence" in allowed))
-    if not base.reads(GapTable((), language=method.language or UNKNOWN_LANGUAGE)):
+    if not base.reads(GapTable((), language=method.language or UNDETERMINED)):
         return method
     spellings = None if base.spellings is None else {**base.spellings, **(method.spellings or {})}
     return replace(
@@ -151,7 +151,7 @@ def calibrated(method: Neural, dev: Sequence[Example]) -> Neural:
         gaps = example.gaps
         views = [gaps, gaps.keeping(())]
         if method.kind(gaps) != NO_TIMES:
-            views.append(GapTable(gaps.words, gaps.columns, gaps.channel, UNKNOWN_LANGUAGE))
+            views.append(GapTable(gaps.words, gaps.columns, gaps.channel, UNDETERMINED))
         for kind, view in {method.kind(view): view for view in reversed(views)}.items():
             log_odds = end_log_odds(method.outputs(view)[0])
             scores.setdefault(kind, []).append((log_odds[:-1], example.labels[:-1] != NONE))

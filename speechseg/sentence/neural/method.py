@@ -9,6 +9,7 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
+from speechseg.language import base_code
 from speechseg.prosody.table import GapTable
 from speechseg.sentence.calibration import sigmoid, three_way
 from speechseg.sentence.method import (
@@ -72,7 +73,7 @@ class Neural(SentenceMethod):
         return frozenset({"lexical"} if self.language else ())
 
     def reads(self, gaps: GapTable) -> bool:
-        own, given = (code and code.lower().replace("_", "-").split("-")[0] for code in (self.language, gaps.language))
+        own, given = (code and base_code(code) for code in (self.language, gaps.language))
         return own is not None and given in (None, own)
 
     def kind(self, gaps: GapTable) -> str:
