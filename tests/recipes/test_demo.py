@@ -11,8 +11,8 @@ def test_the_demo_goes_through_every_stage_and_then_has_nothing_to_do(recipes, s
     shell(demo / "run.sh", *options)
     results = (demo / "RESULTS.md").read_text()
     rows = {cells[0]: cells for line in results.splitlines() if (cells := line.strip("| ").split(" | "))}
-    assert float(rows["pause (baseline)"][3]) > 50
-    assert 0 <= float(rows["helm"][3]) <= 100
-    assert re.search(r"\| bayes \| given \| 0\.\d+ \|.* 3 \|", results)
+    assert float(rows["pause (baseline)"][3]) > 80
+    assert float(rows["helm"][3]) > 45  # cutting after every word scores 19
+    assert re.search(r"\| bayes \| given \| 0\.0[0-6]\d \|.* 3 \|", results)
     assert str(recipes) not in results
     assert shell(demo / "run.sh", *options).stderr.count("already done") == 7
