@@ -14,12 +14,12 @@ from speechseg.errors import InputError, MissingExtraError
 from speechseg.language import UNDETERMINED, base_code, evident_language
 from speechseg.prosody.extract import extract
 from speechseg.prosody.track import STEP, Track
+from speechseg.render.sentences import channel_sentences, in_order
+from speechseg.render.stated import stated_sentences
 from speechseg.sentence import blocks
-from speechseg.sentence.decode import SentenceOptions
-from speechseg.sentence.decode_marks import Marks
+from speechseg.sentence.decode.decoder import SentenceOptions
+from speechseg.sentence.decode.marks import Marks
 from speechseg.sentence.method import NONE, Prediction
-from speechseg.sentence.render import channel_sentences, in_order
-from speechseg.sentence.stated import stated_sentences
 from speechseg.topic import TopicDocument, TopicOptions, TopicResult, segment_topics
 from speechseg.transcript import AudioLink, Contour, Evidence, Segmentation, Sentence, Transcript
 
@@ -42,7 +42,7 @@ class Settings:
 
 
 @dataclass(frozen=True, eq=False)
-class Draft:
+class PartialResult:
     """A recording with its sentences found and its topics still to come."""
 
     result: Segmentation
@@ -64,7 +64,7 @@ class Draft:
         )
 
 
-def finish(draft: Draft, model: Model | None, settings: Settings) -> Segmentation:
+def finish(draft: PartialResult, model: Model | None, settings: Settings) -> Segmentation:
     """The draft with its topics, if any are wanted."""
     if settings.topics is None:
         return draft.result
@@ -79,7 +79,7 @@ def find_sentences(
     audio: AudioInput | None = None,
     count: int | None = None,
     jobs: int = 1,
-) -> Draft:
+) -> PartialResult:
     """Everything before the topics. No model is needed to keep the input's sentences."""
     language = _language(transcript, base_code(model.language) if model else "en", settings.language)
     transcript = replace(transcript, language=language)
@@ -99,7 +99,7 @@ def find_sentences(
         evidence=Evidence(contours=contours),
         source=transcript.source,
     )
-    return Draft(result, tracks, count)
+    return PartialResult(result, tracks, count)
 
 
 def _language(transcript: Transcript, default: str, asked: str | None) -> str:

@@ -12,9 +12,9 @@ import numpy as np
 
 from speechseg.cli.score_sentences import labelled_channels
 from speechseg.errors import InputError
+from speechseg.evaluation.transfer import transfer_labels
 from speechseg.files import write_text
 from speechseg.formats.read import ReadOptions, read_transcripts
-from speechseg.scoring.transfer import transfer_labels
 from speechseg.tokens import token
 from speechseg.transcript import Transcript, Word
 from steps.datadir import ctm_rows, phone_rows, read_tables, recording_of

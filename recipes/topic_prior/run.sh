@@ -28,8 +28,8 @@ link_data() {
   ln -sfn "$podcasts" data/podcasts
 }
 
-lexicon() {
-  $train_cmd exp/log/lexicon.log python3 local/lexicon.py data/corpora data/podcasts exp/lexicon.tsv
+word_statistics() {
+  $train_cmd exp/log/word_statistics.log python3 local/word_statistics.py data/corpora data/podcasts exp/word_statistics.tsv
 }
 
 train() {
@@ -37,7 +37,8 @@ train() {
 }
 
 install() {
-  cp exp/prior.json exp/lexicon.tsv ../../speechseg/topic/
+  cp exp/prior.json ../../speechseg/topic/prior/
+  cp exp/word_statistics.tsv ../../speechseg/topic/titles/
 }
 
 tables() {
@@ -45,7 +46,7 @@ tables() {
 }
 
 run_stage 0 link_data "$corpora" "$podcasts"
-run_stage 1 lexicon
+run_stage 1 word_statistics
 run_stage 2 train "$(cksum <conf/balance.toml)"
 run_stage 3 install
 run_stage 4 tables default

@@ -10,7 +10,7 @@ from speechseg.align.estimate import estimate_times
 from speechseg.align.search import FEWEST_WORDS, Search
 from speechseg.align.sound import FRAMES_PER_SECOND, Sound
 from speechseg.align.sphinx import Heard, english_lexicon
-from speechseg.audio import Audio, Source, open_feeds
+from speechseg.audio import Audio, AudioSource, open_feeds
 from speechseg.errors import InputError
 from speechseg.language import evident_language
 from speechseg.transcript import Phone, Sentence, Transcript, Word
@@ -67,7 +67,7 @@ def _spoken_order(words: Sequence[Word], channels: Sequence[str | None]) -> list
 
 
 def _find(
-    words: Sequence[Word], source: Source, side: int | None, transcript: Transcript, jobs: int
+    words: Sequence[Word], source: AudioSource, side: int | None, transcript: Transcript, jobs: int
 ) -> tuple[list[Heard | None], float, InputError | None]:
     """Where each word is said, the length of the audio, and the reason if no word was found."""
     lexicon = english_lexicon()
@@ -96,7 +96,7 @@ def _find(
     return [found.get(index) for index in range(len(words))], seconds, None
 
 
-def _mismatch(transcript: Transcript, source: Source, where: str) -> InputError:
+def _mismatch(transcript: Transcript, source: AudioSource, where: str) -> InputError:
     if evident_language(transcript.words):
         return InputError("only English can be aligned, and these words seem to be another language", transcript.source)
     what = transcript.source or transcript.recording

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from speechseg.audio import Source, Stream
+from speechseg.audio import AudioSource, Stream
 
 # What the acoustic model was trained on. All times in this package are counted in its frames.
 RATE, FRAMES_PER_SECOND = 16_000, 100
@@ -31,7 +31,7 @@ class Sound:
     """Stretches that cover the sound, cut where it is quietest."""
 
     @classmethod
-    def of(cls, source: Source, side: int | None, path: Path) -> Sound:
+    def of(cls, source: AudioSource, side: int | None, path: Path) -> Sound:
         powers = [np.empty(0, np.float32)]
         with Stream(source, [side], RATE) as stream, path.open("wb") as file:
             while len(block := stream.read(BLOCK * HOP)[:, 0]) >= HOP:

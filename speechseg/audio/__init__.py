@@ -2,6 +2,6 @@
 
 from speechseg.audio.channels import Audio, Feed, open_feeds
 from speechseg.audio.find import find_audio, usable_audio
-from speechseg.audio.source import Source, Stream
+from speechseg.audio.source import AudioSource, Stream
 
-__all__ = ["Audio", "Feed", "Source", "Stream", "find_audio", "open_feeds", "usable_audio"]
+__all__ = ["Audio", "AudioSource", "Feed", "Stream", "find_audio", "open_feeds", "usable_audio"]

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from speechseg.audio.find import find_audio
-from speechseg.audio.source import ArraySource, Source, open_file
+from speechseg.audio.source import ArraySource, AudioSource, open_file
 from speechseg.errors import InputError, UsageError
 from speechseg.transcript import AudioLink, Transcript
 
@@ -24,7 +24,7 @@ Audio = str | os.PathLike[str] | tuple[Any, float] | Sequence[AudioLink]
 class Feed:
     """A source and the transcript channels that it serves."""
 
-    source: Source
+    source: AudioSource
     sides: dict[str | None, int | None]
     """The source's channel for each of them, counted from 0; None is all of them mixed down."""
 
@@ -41,7 +41,7 @@ def open_feeds(transcript: Transcript, audio: Audio) -> Iterator[list[Feed]]:
     if len(links) < len(audio):
         if len(audio) != 2:
             raise UsageError("samples need their rate: give the audio as (samples, rate)")
-        source: Source = ArraySource.of(*audio)
+        source: AudioSource = ArraySource.of(*audio)
         yield [Feed(source, match_sides(channels, source.channels))]
         return
     by_channel = {link.channel: link for link in links}
@@ -77,7 +77,7 @@ def match_sides(channels: Sequence[str | None], count: int) -> dict[str | None, 
 
 
 @contextmanager
-def _piped(command: str, transcript: Transcript) -> Iterator[Source]:
+def _piped(command: str, transcript: Transcript) -> Iterator[AudioSource]:
     """A `wav.scp` command's output, held in a temporary file so that the command runs once."""
     name = f"the audio command of {transcript.recording}"
     with tempfile.TemporaryDirectory(prefix="speechseg-") as folder:

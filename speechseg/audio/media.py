@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from speechseg.audio.source import BLOCK_FRAMES, Samples, Source
+from speechseg.audio.source import BLOCK_FRAMES, AudioSource, Samples
 from speechseg.errors import InputError, MissingExtraError
 
 # Playlists (HLS, concat) are left out: they name other files and addresses, which opening them would fetch.
@@ -23,7 +23,7 @@ RUN_UP = 1.0
 
 
 @dataclass(frozen=True, eq=False)
-class MediaSource(Source):
+class MediaSource(AudioSource):
     path: str
 
     @classmethod

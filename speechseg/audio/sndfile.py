@@ -12,7 +12,7 @@ from typing import Any
 
 import soundfile
 
-from speechseg.audio.source import BLOCK_FRAMES, Samples, Source
+from speechseg.audio.source import BLOCK_FRAMES, AudioSource, Samples
 from speechseg.errors import InputError
 
 ID3V1_BYTES = 128
@@ -60,7 +60,7 @@ def _states_its_length(path: str) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class SoundFileSource(Source):
+class SoundFileSource(AudioSource):
     path: str
     headerless_mp3: bool
 

@@ -24,7 +24,7 @@ LARGEST_SAMPLE = 2.0**32
 
 
 @dataclass(frozen=True, eq=False)
-class Source(ABC):
+class AudioSource(ABC):
     """It holds no open file, so it can be sent to another process."""
 
     name: str
@@ -46,7 +46,7 @@ class Source(ABC):
 
 
 @dataclass(frozen=True, eq=False)
-class ArraySource(Source):
+class ArraySource(AudioSource):
     samples: NDArray[Any] = field(repr=False)
 
     @classmethod
@@ -76,7 +76,7 @@ class ArraySource(Source):
                 yield (block / half - (block.dtype.kind == "u")).astype(np.float32)
 
 
-def open_file(path: str | os.PathLike[str], name: str | None = None) -> Source:
+def open_file(path: str | os.PathLike[str], name: str | None = None) -> AudioSource:
     """Whatever soundfile decodes; failing that, whatever the `media` extra does."""
     from speechseg.audio.media import MediaSource
     from speechseg.audio.sndfile import SoundFileSource
@@ -99,7 +99,7 @@ class Stream:
     Samples that are not numbers become zeros, since one would poison every later stage; `damaged` says if any did.
     """
 
-    def __init__(self, source: Source, sides: Sequence[int | None], rate: int, start: float = 0.0) -> None:
+    def __init__(self, source: AudioSource, sides: Sequence[int | None], rate: int, start: float = 0.0) -> None:
         self.damaged = False
         self._pending: Samples = np.empty((0, len(sides)), np.float32)
         self._blocks = self._resampled(source, sides, rate, start)
@@ -121,7 +121,9 @@ class Stream:
         # Dropping the generator closes the file under it.
         self._blocks = iter(())
 
-    def _resampled(self, source: Source, sides: Sequence[int | None], rate: int, start: float) -> Iterator[Samples]:
+    def _resampled(
+        self, source: AudioSource, sides: Sequence[int | None], rate: int, start: float
+    ) -> Iterator[Samples]:
         import soxr
 
         resampler = soxr.ResampleStream(source.rate, rate, len(sides), quality="MQ") if source.rate != rate else None

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from speechseg.batch.job import Outcome, Runner, failure
 from speechseg.errors import InputError
-from speechseg.pipeline import Draft
+from speechseg.pipeline import PartialResult
 from speechseg.topic import TopicOptions, check_request, segment_topics
 
 CueWords = tuple[tuple[str, float], ...]
 
 
-def finish_together(runner: Runner, drafts: Sequence[Draft]) -> tuple[Iterator[Outcome], CueWords]:
+def finish_together(runner: Runner, drafts: Sequence[PartialResult]) -> tuple[Iterator[Outcome], CueWords]:
     """Each draft's outcome, in order, and the cue words that the method learnt, if it learns any."""
     options = runner.job.topic_options or TopicOptions()
     possible = []
@@ -24,7 +24,7 @@ def finish_together(runner: Runner, drafts: Sequence[Draft]) -> tuple[Iterator[O
     results = segment_topics([draft.document for draft in possible], options, prior) if possible else []
     found = dict(zip(possible, results, strict=True))
 
-    def outcome(draft: Draft) -> Outcome:
+    def outcome(draft: PartialResult) -> Outcome:
         if draft in found:
             return runner.render(draft.with_topics(found[draft]))
         try:

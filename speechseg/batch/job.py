@@ -11,7 +11,7 @@ from speechseg.errors import InputError
 from speechseg.formats.read import Piece, ReadOptions, read_counts, read_topic_table, read_transcripts
 from speechseg.formats.write import WRITERS, Output, WriteOptions, prepare
 from speechseg.models import Model, load_model
-from speechseg.pipeline import Draft, Settings, about, find_sentences, finish
+from speechseg.pipeline import PartialResult, Settings, about, find_sentences, finish
 from speechseg.topic import TopicOptions, is_corpus_wide
 from speechseg.transcript import Segmentation, Topic, Transcript
 
@@ -65,7 +65,7 @@ class Outcome:
     """The text for each target; None where there is nothing to write."""
     warnings: tuple[str, ...] = ()
     errors: tuple[str, ...] = ()
-    draft: Draft | None = None
+    draft: PartialResult | None = None
     """In place of `parts`, when the topics must wait for the whole corpus."""
 
 
@@ -113,7 +113,7 @@ class Runner:
         except Exception as fault:
             return failure(fault, transcript.source, name)
 
-    def complete(self, draft: Draft) -> Outcome:
+    def complete(self, draft: PartialResult) -> Outcome:
         """Find one recording's topics and prepare its outputs."""
         settings = self.job.settings
         try:

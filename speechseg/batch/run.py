@@ -17,7 +17,7 @@ from speechseg.batch.plan import Shard, Step, plan, protected_files
 from speechseg.errors import InputError, UsageError
 from speechseg.formats.read import Piece, find_inputs
 from speechseg.formats.write import Output
-from speechseg.pipeline import Draft
+from speechseg.pipeline import PartialResult
 from speechseg.processes import WorkerDiedError, in_processes
 
 
@@ -126,7 +126,7 @@ class _Delivery:
     def __init__(self, outputs: Sequence[Output], journal: Journal | None, reporter: Reporter) -> None:
         self.outputs, self.journal, self.reporter = outputs, journal, reporter
         self.summary = Summary()
-        self.drafts: list[Draft] = []
+        self.drafts: list[PartialResult] = []
         self._sources: dict[str, str] = {}
 
     def deliver_all(

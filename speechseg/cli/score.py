@@ -68,9 +68,9 @@ def sentences(
     Two RTTM files, or any timed pair with --uem, get md-eval's exact-end SU error.
     """
     from speechseg.cli.score_sentences import SentenceJob
+    from speechseg.evaluation.summary import summarise_sentences
+    from speechseg.evaluation.tables import sentence_table
     from speechseg.language import language_code
-    from speechseg.scoring.summary import summarise_sentences
-    from speechseg.scoring.tables import sentence_table
 
     job = SentenceJob(reference, hypothesis, uem, ends.value, language and language_code(language), encoding)
     scores = job.score(hypothesis, curve)
@@ -102,8 +102,8 @@ def topics(
 ) -> None:
     """Pk and WindowDiff of topic boundaries, beside those of no boundary and of evenly spaced ones."""
     from speechseg.cli.score_topics import TopicJob
-    from speechseg.scoring.summary import summarise_topics
-    from speechseg.scoring.tables import topic_table
+    from speechseg.evaluation.summary import summarise_topics
+    from speechseg.evaluation.tables import topic_table
 
     if window is not None and not 0 < window < math.inf:
         raise UsageError(f"--window must be above 0, not {window:g}")

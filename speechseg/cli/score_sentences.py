@@ -12,10 +12,10 @@ import numpy as np
 from speechseg.cli import messages
 from speechseg.cli.score_inputs import match_recordings, read_side
 from speechseg.errors import InputError, UsageError
+from speechseg.evaluation.mdeval.events import Event
+from speechseg.evaluation.mdeval.units import Region, score_units
+from speechseg.evaluation.sentences import SENTENCE_TYPES, Channel, SentenceScore, merge_channels, score_channel
 from speechseg.formats.read import ReadOptions, detect_format, find_inputs, read_rttm_rows, read_uem
-from speechseg.scoring.mdeval.events import Event
-from speechseg.scoring.mdeval.units import Region, score_units
-from speechseg.scoring.sentences import SENTENCE_TYPES, Channel, SentenceScore, merge_channels, score_channel
 from speechseg.tokens import token
 from speechseg.training.labels import Ends, sentence_labels
 from speechseg.transcript import Sentence, Transcript, Word

@@ -6,8 +6,8 @@ from typing import cast
 from speechseg.cli import messages
 from speechseg.cli.score_inputs import match_recordings, read_side
 from speechseg.errors import InputError
+from speechseg.evaluation.topics import TopicScore, Unit, score_topics
 from speechseg.formats.read import ReadOptions, iter_lines, read_topic_table
-from speechseg.scoring.topics import TopicScore, Unit, score_topics
 from speechseg.transcript import Topic, Transcript
 
 

@@ -56,7 +56,7 @@ def command(
     With --audio, pitch, energy and silence are used too, and words that lack their own times are aligned first.
     """
     from speechseg.pipeline import Settings
-    from speechseg.sentence.decode import SentenceOptions
+    from speechseg.sentence.decode.decoder import SentenceOptions
 
     use: Any = marks
     settings = Settings(

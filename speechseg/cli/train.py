@@ -72,16 +72,16 @@ def command(
     from speechseg.models import save_model
     from speechseg.models.save import check_destination
     from speechseg.sentence.method import FEATURE_GROUPS, TrainOptions
-    from speechseg.training import Job, Sources, run
+    from speechseg.training import SideInputs, TrainingRun, run
 
     off = {group.strip() for groups in without or () for group in groups.split(",")}
     if unknown := sorted(off - set(FEATURE_GROUPS)):
         raise UsageError(f'there is no feature group "{unknown[0]}"; choose from {", ".join(FEATURE_GROUPS)}')
     options = TrainOptions(frozenset(FEATURE_GROUPS) - off, seed, progress=messages.say, order=order, viterbi=viterbi)
-    sources = Sources(
+    sources = SideInputs(
         read_options, ends.value, language and language_code(language), audio, run_pipes=run_pipes, jobs=jobs
     )
-    job = Job(
+    job = TrainingRun(
         method,
         train,
         dev,

@@ -66,7 +66,7 @@ def _writing(
 
 def _targets(paths: list[str], formats: list[str]) -> tuple[tuple[str | None, str], ...]:
     from speechseg.formats.write import WRITERS, format_for
-    from speechseg.formats.write.table import is_folder
+    from speechseg.formats.write.writers import is_folder
 
     if len(paths) == 1 and is_folder(paths[0]):
         paths = paths * max(len(formats), 1)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from speechseg.prose.lexicon import lexicon
+from speechseg.language.gazetteer import gazetteer
 from speechseg.prose.shape import EMOTICON, Shape, shape
 from speechseg.prose.usage import Usage
 from speechseg.transcript import Word
@@ -44,7 +44,7 @@ class MarkReader:
     def __init__(self, words: Sequence[Word], language: str | None) -> None:
         self.words = words
         self.shapes = [shape(word.text) for word in words]
-        self.lexicon = lexicon(language)
+        self.lexicon = gazetteer(language)
         self.usage = Usage(self.shapes, self.lexicon)
 
     def at(self, place: int) -> Shape:

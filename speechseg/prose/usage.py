@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
 
-from speechseg.prose.lexicon import Lexicon
+from speechseg.language.gazetteer import Gazetteer
 from speechseg.prose.shape import Shape
 
 # Recognisers that write capitals start nearly every sentence with one; careless writers still pass this share.
@@ -22,7 +22,7 @@ _TITLE_SHAPE = re.compile(r"[A-Z][b-df-hj-np-tv-xz]{1,4}")
 class Usage:
     """Statistics of one document, each gathered when first needed."""
 
-    def __init__(self, shapes: Sequence[Shape], lexicon: Lexicon) -> None:
+    def __init__(self, shapes: Sequence[Shape], lexicon: Gazetteer) -> None:
         self.shapes, self.lexicon = shapes, lexicon
 
     @cached_property

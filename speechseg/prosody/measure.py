@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from speechseg.audio import Audio, Feed, Source, Stream, open_feeds
+from speechseg.audio import Audio, AudioSource, Feed, Stream, open_feeds
 from speechseg.errors import InputError
 from speechseg.processes import in_processes
 from speechseg.prosody.frames import RATE, level_frames, pitch_frames
@@ -76,7 +76,7 @@ def _measure_feed(feed: Feed, channels: dict[str | None, list[Word]], jobs: int)
     return Measurement(tracks, tuple(warnings))
 
 
-def _check_length(source: Source, seconds: float, words: Sequence[Word]) -> None:
+def _check_length(source: AudioSource, seconds: float, words: Sequence[Word]) -> None:
     """Only starts count, since a last word may be stretched to the end of a recogniser's padded window."""
     starts = [word.start or 0 for word in words if not word.estimated] or [words[0].start or 0]
     if max(starts) > seconds + OVERRUN or seconds == 0:
@@ -90,7 +90,7 @@ def _loudness(track: Track, words: Sequence[Word]) -> float:
 
 
 def _measure_source(
-    source: Source, sides: Sequence[int | None], seconds: float, jobs: int
+    source: AudioSource, sides: Sequence[int | None], seconds: float, jobs: int
 ) -> tuple[dict[int | None, Track], bool]:
     """The first `seconds` of each side, or as much as there is, and whether any sample was damaged."""
     chunks = max(math.ceil(min(seconds, source.seconds or seconds) / CHUNK), 1)
@@ -106,7 +106,9 @@ def _measure_source(
     return {side: Track(*joined[place]) for place, side in enumerate(sides)}, any(damaged for _, damaged in results)
 
 
-def _measure_span(source: Source, sides: Sequence[int | None], span: tuple[float, float]) -> tuple[np.ndarray, bool]:
+def _measure_span(
+    source: AudioSource, sides: Sequence[int | None], span: tuple[float, float]
+) -> tuple[np.ndarray, bool]:
     """Shape (sides, pitch and level, frames), and whether any sample was damaged."""
     start, stop = span
     margin, lead = round(MARGIN * RATE), round(MARGIN / STEP)

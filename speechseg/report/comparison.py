@@ -7,11 +7,11 @@ from itertools import accumulate
 
 import numpy as np
 
+from speechseg.evaluation.alignment import align_words
+from speechseg.evaluation.boundaries import Counts
+from speechseg.evaluation.sentences import Channel, merge_channels
+from speechseg.evaluation.transfer import pair_boundaries
 from speechseg.prose import marked_ends
-from speechseg.scoring.alignment import align_words
-from speechseg.scoring.boundaries import Counts
-from speechseg.scoring.sentences import Channel, merge_channels
-from speechseg.scoring.transfer import pair_boundaries
 from speechseg.transcript import Segmentation, Sentence, Transcript
 
 TOPIC_TOLERANCE = 2

@@ -9,10 +9,10 @@ from importlib.resources import files
 from string import Template
 
 from speechseg.display import clock, forms_of, milliseconds, names_speakers, plain, title_of
+from speechseg.evaluation.boundaries import Counts
 from speechseg.report.comparison import TOPIC_TOLERANCE, Comparison, compare
 from speechseg.report.player import Player, make_player
 from speechseg.report.plot_data import is_timed, plot_data
-from speechseg.scoring.boundaries import Counts
 from speechseg.transcript import Segmentation, Sentence, Transcript
 
 SPEAKER_COLOURS = 6

@@ -13,19 +13,19 @@ if TYPE_CHECKING:
 # Classes are named, not imported, so that running one method loads none of the others.
 METHODS = {
     "pause": "pause:Pause",
-    "hmm": "hmm:Hmm",
-    "helm": "helm:Helm",
-    "fhelm": "fhelm:FactoredHelm",
-    "maxent": "maxent:Maxent",
-    "boosting": "boosting:Boosting",
-    "adaboost": "adaboost:AdaBoost",
-    "svm": "svm:Svm",
-    "tree": "tree:Tree",
-    "naive-bayes": "naive_bayes:NaiveBayes",
-    "crf": "crf:Crf",
-    "hybrid": "hybrid:Hybrid",
-    "combine": "combine:Combine",
-    "rerank": "rerank:Rerank",
+    "hmm": "hidden_event.hmm:Hmm",
+    "helm": "hidden_event.helm:Helm",
+    "fhelm": "hidden_event.fhelm:FactoredHelm",
+    "maxent": "classifiers.maxent:Maxent",
+    "boosting": "classifiers.boosting:Boosting",
+    "adaboost": "classifiers.adaboost:AdaBoost",
+    "svm": "classifiers.svm:Svm",
+    "tree": "classifiers.tree:Tree",
+    "naive-bayes": "classifiers.naive_bayes:NaiveBayes",
+    "crf": "classifiers.crf:Crf",
+    "hybrid": "ensemble.hybrid:Hybrid",
+    "combine": "ensemble.combine:Combine",
+    "rerank": "ensemble.rerank:Rerank",
     "neural": "neural:Neural",
 }
 
@@ -35,4 +35,4 @@ def method_class(name: str) -> type[SentenceMethod]:
     if name not in METHODS:
         raise UsageError(f'there is no sentence method "{name}"; choose from {", ".join(METHODS)}')
     module, _, attribute = METHODS[name].partition(":")
-    return getattr(import_module(f"{__name__}.{module}"), attribute)
+    return getattr(import_module(f"{__name__}.methods.{module}"), attribute)

@@ -10,9 +10,9 @@ from speechseg.topic.options import CUE_GROUPS, TopicOptions
 from speechseg.topic.records import TopicDocument, TopicResult
 
 if TYPE_CHECKING:
-    from speechseg.topic.prior import check_prior
+    from speechseg.topic.prior.model import check_prior
+    from speechseg.topic.prior.training import train_prior
     from speechseg.topic.segment import check_request, segment_topics
-    from speechseg.topic.training import train_prior
 
 __all__ = [
     "CUE_GROUPS",
@@ -28,7 +28,12 @@ __all__ = [
 ]
 
 # These need numpy, which `--help` should not wait for.
-_MODULES = {"check_prior": "prior", "check_request": "segment", "segment_topics": "segment", "train_prior": "training"}
+_MODULES = {
+    "check_prior": "prior.model",
+    "check_request": "segment",
+    "segment_topics": "segment",
+    "train_prior": "prior.training",
+}
 
 
 def __getattr__(name: str) -> Any:

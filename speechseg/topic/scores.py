@@ -14,7 +14,7 @@ import numpy as np
 
 from speechseg.topic.arrays import Floats, Indices, running_total
 from speechseg.topic.discourse import Discourse
-from speechseg.topic.lattice import Lattice
+from speechseg.topic.search.lattice import Lattice
 
 THETA0_RANGE = (1e-3, 1e2)
 

@@ -5,16 +5,16 @@ from importlib import import_module
 from itertools import pairwise
 from typing import Any
 
+from speechseg.language.stopwords import stop_words
 from speechseg.topic.cohesion import cohesion_curve
 from speechseg.topic.discourse import Discourse
 from speechseg.topic.methods import METHODS
 from speechseg.topic.options import TopicOptions
-from speechseg.topic.prior import Prior, bundled_prior
+from speechseg.topic.prior.model import Prior, bundled_prior
 from speechseg.topic.records import TopicDocument, TopicResult
-from speechseg.topic.request import Request
-from speechseg.topic.solve import Objective, Solution, Solver
-from speechseg.topic.stopwords import stop_words
-from speechseg.topic.titles import name_topics
+from speechseg.topic.search.request import Request
+from speechseg.topic.search.solve import Objective, Solution, Solver
+from speechseg.topic.titles.phrases import name_topics
 from speechseg.transcript import Topic
 
 DEFAULTS = TopicOptions()

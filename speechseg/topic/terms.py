@@ -12,8 +12,8 @@ from itertools import chain
 import numpy as np
 import Stemmer
 
+from speechseg.language.stopwords import stop_words
 from speechseg.topic.arrays import Flags, Indices, ranges
-from speechseg.topic.stopwords import stop_words
 
 # Thai, Lao, Burmese, Khmer, kana and Han.
 _UNSPACED = "\u0e01-\u0e4e\u0e81-\u0ecd\u1000-\u103f\u1780-\u17d3\u3005\u3041-\u30fa\u30fc\u3400-\u9fff\uf900-\ufaff\U00020000-\U0002ffff"  # noqa: E501

@@ -13,8 +13,8 @@ from speechseg.errors import InputError
 from speechseg.formats.read import ReadOptions, read_transcripts
 from speechseg.language import evident_language
 from speechseg.prosody.track import Track
+from speechseg.render.sentences import build_sentences, in_order
 from speechseg.sentence.method import STATEMENT, Example
-from speechseg.sentence.render import build_sentences, in_order
 from speechseg.topic import TopicDocument
 from speechseg.training.labels import Ends, label
 from speechseg.transcript import Topic, Transcript
@@ -29,7 +29,7 @@ NO_ENDS = {
 
 
 @dataclass(frozen=True)
-class Sources:
+class SideInputs:
     """What goes with the transcripts."""
 
     read: ReadOptions = field(default_factory=ReadOptions)
@@ -78,7 +78,7 @@ def named_transcripts(paths: Sequence[Path], options: ReadOptions) -> Iterator[T
 
 
 def read_corpus(
-    paths: Sequence[Path], sources: Sources, advance: Callable[[], None] = lambda: None, no_ends: str | None = None
+    paths: Sequence[Path], sources: SideInputs, advance: Callable[[], None] = lambda: None, no_ends: str | None = None
 ) -> Corpus:
     """Every recording that has sentence ends, as examples.
 
@@ -103,7 +103,7 @@ def read_corpus(
     return corpus
 
 
-def _add(corpus: Corpus, transcript: Transcript, sources: Sources) -> None:
+def _add(corpus: Corpus, transcript: Transcript, sources: SideInputs) -> None:
     name, where = transcript.recording, transcript.source or transcript.recording
     corpus.warnings += [text if text.startswith(where) else f"{where}: {text}" for text in transcript.warnings]
     if not transcript.words:
@@ -129,7 +129,7 @@ def _add(corpus: Corpus, transcript: Transcript, sources: Sources) -> None:
         corpus.documents.append(_document(transcript, examples, sources.topics[name], tracks))
 
 
-def _tracks(corpus: Corpus, transcript: Transcript, sources: Sources) -> Mapping[str | None, Track] | None:
+def _tracks(corpus: Corpus, transcript: Transcript, sources: SideInputs) -> Mapping[str | None, Track] | None:
     if not sources.listen or (sources.audio is None and not transcript.audio):
         return None
     from speechseg.audio import usable_audio

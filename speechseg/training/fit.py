@@ -7,13 +7,13 @@ import numpy as np
 
 import speechseg
 from speechseg.errors import InputError, UsageError
+from speechseg.evaluation.boundaries import count_boundaries
 from speechseg.models import Model
 from speechseg.prosody.table import column_names
-from speechseg.scoring.boundaries import count_boundaries
 from speechseg.sentence import method_class
-from speechseg.sentence.helm import check_order
+from speechseg.sentence.calibration.threshold import best_threshold, held_out
 from speechseg.sentence.method import FEATURE_GROUPS, QUESTION, STATEMENT, Example, TrainOptions
-from speechseg.sentence.threshold import best_threshold, held_out
+from speechseg.sentence.methods.hidden_event.helm import check_order
 
 HOLDERS = ("hybrid", "combine", "rerank")
 FEWEST_DEV_ENDS = 50
@@ -27,7 +27,7 @@ def check_options(method: str, options: TrainOptions) -> None:
         raise UsageError("every feature group is switched off, which leaves nothing to learn from")
     check_order(options.order)
     if method == "neural":
-        from speechseg.sentence.neural.fitting import base_network
+        from speechseg.sentence.methods.neural.train.fitting import base_network
 
         base_network(options)
     if options.parts and method not in HOLDERS:

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from speechseg.errors import InputError
+from speechseg.evaluation.transfer import transfer_labels
 from speechseg.prose import is_written, marked_ends, split_prose
 from speechseg.prosody.extract import extract
 from speechseg.prosody.track import Track
-from speechseg.scoring.transfer import transfer_labels
 from speechseg.sentence.method import NONE, QUESTION, STATEMENT, Example
 from speechseg.tokens import token
 from speechseg.transcript import Transcript, Word

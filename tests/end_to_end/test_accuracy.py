@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import speechseg
-from speechseg.scoring.windows import score_windows
+from speechseg.evaluation.windows import score_windows
 
 DATA = Path(__file__).resolve().parents[2] / "data"
 

@@ -16,7 +16,7 @@ from speechseg.batch import run as batch
 from speechseg.errors import MissingExtraError
 from speechseg.formats.write import WRITERS
 from speechseg.models import Model, save_model
-from speechseg.sentence.pause import Pause
+from speechseg.sentence.methods.pause import Pause
 
 VERSION_1 = Path(__file__).with_name("version1.jsonl")
 

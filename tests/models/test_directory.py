@@ -15,11 +15,11 @@ from speechseg.errors import InputError
 from speechseg.formats.read import read_transcripts
 from speechseg.models import Model, load_model, save_model
 from speechseg.prosody.extract import extract
-from speechseg.sentence.hybrid import Hybrid
 from speechseg.sentence.method import Stored
-from speechseg.sentence.pause import Pause
-from speechseg.sentence.rerank import Rerank
-from speechseg.topic.prior import bundled_prior
+from speechseg.sentence.methods.ensemble.hybrid import Hybrid
+from speechseg.sentence.methods.ensemble.rerank import Rerank
+from speechseg.sentence.methods.pause import Pause
+from speechseg.topic.prior.model import bundled_prior
 
 PAUSE = Pause(1.5, 0.5, 0.1, 0.2)
 FIXTURES = Path(__file__).parent

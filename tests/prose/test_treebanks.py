@@ -5,7 +5,7 @@ from itertools import accumulate
 
 import pytest
 
-from speechseg.formats.read.text import from_text
+from speechseg.formats.read.readers.text import from_text
 from speechseg.prose import has_end_mark, is_written, marked_ends, split_prose
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from speechseg.formats.read.text import from_text
+from speechseg.formats.read.readers.text import from_text
 from speechseg.prose import bare_stretches, is_written, split_prose
 from speechseg.transcript import Word, join_words
 

@@ -8,11 +8,11 @@ import pytest
 import soundfile
 
 from speechseg.errors import InputError
+from speechseg.evaluation.boundaries import Counts
 from speechseg.formats.write import WriteOptions, render
 from speechseg.report import player
 from speechseg.report.comparison import Comparison, compare
 from speechseg.report.plot_data import MOST_FRAMES, plot_data
-from speechseg.scoring.boundaries import Counts
 from speechseg.transcript import AudioLink, Contour, Evidence, Topic, Transcript, Word
 
 

@@ -3,7 +3,7 @@ import pytest
 
 from speechseg.prosody.table import GapTable
 from speechseg.sentence import blocks
-from speechseg.sentence.calibration import three_way
+from speechseg.sentence.calibration.logistic import three_way
 from speechseg.sentence.method import Prediction
 from speechseg.transcript import Word
 

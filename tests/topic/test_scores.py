@@ -8,8 +8,8 @@ from scipy.optimize import minimize_scalar
 from scipy.stats import dirichlet_multinomial, entropy
 
 from speechseg.topic.discourse import Discourse
-from speechseg.topic.lattice import Lattice
 from speechseg.topic.scores import dcm, fit_dirichlet, point_estimate
+from speechseg.topic.search.lattice import Lattice
 
 
 def ordered_dcm(bag, theta0, size):

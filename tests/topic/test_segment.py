@@ -7,8 +7,9 @@ from itertools import pairwise
 import pytest
 
 from speechseg.errors import InputError, UsageError
-from speechseg.topic import METHODS, TopicOptions, check_request, is_corpus_wide, lattice, segment_topics
+from speechseg.topic import METHODS, TopicOptions, check_request, is_corpus_wide, segment_topics
 from speechseg.topic.methods import bayes_cue
+from speechseg.topic.search import lattice
 
 THREE = (("baking", 20), ("tax", 30), ("sailing", 25))
 VARIANTS = [

@@ -16,7 +16,7 @@ import numpy as np
 
 from speechseg.prosody.timeline import Timeline
 from speechseg.sentence.method import NONE, QUESTION, STATEMENT
-from speechseg.sentence.neural.passage import UNLABELLED, Passage, with_neighbours
+from speechseg.sentence.methods.neural.train.passage import UNLABELLED, Passage, with_neighbours
 from speechseg.tokens import token
 
 TITLES = frozenset({"mr", "mrs", "ms", "dr", "st", "vs", "e.g", "i.e", "prof", "jr"})

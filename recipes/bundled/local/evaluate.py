@@ -12,8 +12,8 @@ import numpy as np
 import sets
 
 from speechseg import Segmenter, Transcript, Word, read
-from speechseg.scoring.sentences import Channel, SentenceScore, score_channel
-from speechseg.scoring.transfer import transfer_labels
+from speechseg.evaluation.sentences import Channel, SentenceScore, score_channel
+from speechseg.evaluation.transfer import transfer_labels
 
 BASELINE_PAUSE = 0.5
 Change = Callable[[Transcript], Transcript]

@@ -8,9 +8,9 @@ import sets
 
 from speechseg.models import Model, load_model, save_model
 from speechseg.prosody.table import column_names
-from speechseg.sentence.neural import Neural
-from speechseg.sentence.neural.fitting import calibrated, listening
-from speechseg.sentence.threshold import f1_at, held_out
+from speechseg.sentence.calibration.threshold import f1_at, held_out
+from speechseg.sentence.methods.neural import Neural
+from speechseg.sentence.methods.neural.train.fitting import calibrated, with_audio_correction
 
 DEV_SETS = ("icsi", "ami", "librispeech", "rhapsodie")
 THRESHOLDS, SMOOTHING_STEPS = np.arange(10, 81) / 100, 7
@@ -43,7 +43,7 @@ def main() -> None:
         dev["earnings"] = [call for number, calls in enumerate(heard_by) for call in calls[number :: len(heard_by)]]
     if not job.without:
         heard = sets.examples(job.corpora, "librispeech", "train", with_audio=True)
-        method = listening(method, heard, frozenset(column_names()))
+        method = with_audio_correction(method, heard, frozenset(column_names()))
     method = calibrated(method, [example for examples in dev.values() for example in examples])
 
     # Every kind of speech counts alike, though the meetings have ten times the words of the books.

@@ -8,10 +8,10 @@ import numpy as np
 from corpora import end_of
 
 from speechseg.audio import find_audio
+from speechseg.evaluation.transfer import transfer_labels
 from speechseg.formats.read import ReadOptions, read_transcripts
 from speechseg.prosody.extract import extract
 from speechseg.prosody.measure import measure
-from speechseg.scoring.transfer import transfer_labels
 from speechseg.sentence.method import Example
 from speechseg.transcript import Transcript, Word
 

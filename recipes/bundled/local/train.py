@@ -9,12 +9,12 @@ from pathlib import Path
 import corpora
 
 from speechseg.models import Model, save_model
-from speechseg.sentence.neural import Neural
-from speechseg.sentence.neural.fitting import MOST_PAIRS, MOST_WORDS, unusual_spellings
-from speechseg.sentence.neural.learning import Curriculum, Source, learn
-from speechseg.sentence.neural.lexicon import Lexicon
-from speechseg.sentence.neural.passage import Passage, one_microphone
-from speechseg.sentence.neural.voices import usual_stretches, voices_of
+from speechseg.sentence.methods.neural import Neural
+from speechseg.sentence.methods.neural.train.fitting import MOST_PAIRS, MOST_WORDS, unusual_spellings
+from speechseg.sentence.methods.neural.train.loop import Curriculum, TrainingSource, learn
+from speechseg.sentence.methods.neural.train.passage import Passage, one_microphone
+from speechseg.sentence.methods.neural.train.voices import usual_stretches, voices_of
+from speechseg.sentence.methods.neural.vocabulary import Vocabulary
 
 
 def read_corpus(name: str, data: Path, capitalised: Counter[str]) -> dict[str, list[Passage]]:
@@ -52,15 +52,15 @@ def main() -> None:
         for name in english
         for passage in passages[name]
     ]
-    lexicon = Lexicon.count(texts, MOST_WORDS, MOST_PAIRS)
+    vocabulary = Vocabulary.count(texts, MOST_WORDS, MOST_PAIRS)
     lenders = [name for name in mix["voices"] if name in used]
-    usual = usual_stretches([passage for name in lenders for passage in passages[name]], lexicon)
-    voices = [(mix["voices"][name], voices_of(passages[name], lexicon, usual)) for name in lenders]
-    curriculum = Curriculum([Source(passages[name], **used[name]) for name in used], lexicon, usual, voices)
+    usual = usual_stretches([passage for name in lenders for passage in passages[name]], vocabulary)
+    voices = [(mix["voices"][name], voices_of(passages[name], vocabulary, usual)) for name in lenders]
+    curriculum = Curriculum([TrainingSource(passages[name], **used[name]) for name in used], vocabulary, usual, voices)
 
     words = job.words or mix["words"]
     network = learn(curriculum, words, mix["seed"], lambda message: print(message, file=sys.stderr, flush=True))
-    method = Neural(network, lexicon, usual, knows_commas=True, spellings=unusual_spellings(capitalised, least=5))
+    method = Neural(network, vocabulary, usual, knows_commas=True, spellings=unusual_spellings(capitalised, least=5))
     seen = {name: sum(map(len, passages[name])) for name in used}
     training = {"words_by_source": seen, "words_seen": words, "seed": mix["seed"]}
     save_model(Model(method, manifest={"training": training}), job.output)

@@ -13,8 +13,8 @@ from steps.script import run
 from speechseg.errors import InputError
 from speechseg.files import write_text
 from speechseg.formats.read import ReadOptions, read_topic_table, read_transcripts
-from speechseg.formats.read.kaldi import ctm_files
-from speechseg.formats.read.kaldi_tables import KaldiTables
+from speechseg.formats.read.parsing.kaldi_tables import KaldiTables
+from speechseg.formats.read.readers.kaldi import ctm_files
 from speechseg.transcript import Transcript
 
 ROTATION = ("train", "test", "dev", "train", "train")

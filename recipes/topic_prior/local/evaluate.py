@@ -9,8 +9,8 @@ from statistics import mean
 import numpy as np
 from meetings import SETUPS, meetings
 
+from speechseg.evaluation.windows import score_windows
 from speechseg.formats.read import ReadOptions, read_transcripts
-from speechseg.scoring.windows import score_windows
 from speechseg.topic import METHODS, TopicDocument, TopicOptions, TopicResult, segment_topics
 
 SEEDS = range(5)

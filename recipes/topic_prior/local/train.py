@@ -10,9 +10,9 @@ from meetings import SETUPS, meetings
 
 from speechseg.formats.read import read_topic_table
 from speechseg.topic.cues.collect import CONDITIONS
-from speechseg.topic.fitting import common_words, fit_prior
-from speechseg.topic.prior import Balance
-from speechseg.topic.training import CUE_WORD_SHARE, blank_prior, labelled_examples, with_vocabulary
+from speechseg.topic.prior.fitting import common_words, fit_prior
+from speechseg.topic.prior.model import Balance
+from speechseg.topic.prior.training import CUE_WORD_SHARE, blank_prior, labelled_examples, with_vocabulary
 
 # AMI has three times the meetings, and nearly all follow one script.
 CORPUS_WEIGHTS = {"ami": 1.0, "icsi": 1.5}

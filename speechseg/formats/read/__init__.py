@@ -1,13 +1,13 @@
 """Transcripts from the files that people have. docs/formats.md describes each format."""
 
+from speechseg.formats.read.detection import READERS
 from speechseg.formats.read.inputs import files_of, find_inputs
 from speechseg.formats.read.objects import from_object
 from speechseg.formats.read.options import ReadOptions
+from speechseg.formats.read.parsing.input_file import iter_lines, read_text
 from speechseg.formats.read.pieces import Piece, detect_format, read_each, read_transcripts, split_input
-from speechseg.formats.read.rttm import RttmRow, read_rttm_rows
+from speechseg.formats.read.readers.rttm import RttmRow, read_rttm_rows
 from speechseg.formats.read.side_tables import read_counts, read_topic_table, read_uem
-from speechseg.formats.read.source import iter_lines, read_text
-from speechseg.formats.read.table import READERS
 
 __all__ = [
     "READERS",

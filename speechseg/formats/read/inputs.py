@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from speechseg.errors import InputError
-from speechseg.formats.read import kaldi, rttm
-from speechseg.formats.read.kaldi_tables import KaldiTables, find_symbols
 from speechseg.formats.read.options import DEFAULTS, ReadOptions, StrPath
-from speechseg.formats.read.source import Source
+from speechseg.formats.read.parsing.input_file import InputFile
+from speechseg.formats.read.parsing.kaldi_tables import KaldiTables, find_symbols
+from speechseg.formats.read.readers import kaldi, rttm
 
 _NOT_TRANSCRIPTS = re.compile(
     r"[.~].*|.*~|(?:readme|licen[cs]e|copying)(?:\..*)?|thumbs\.db|desktop\.ini|segments|utt2\w+|spk2\w+|reco2\w+"
@@ -38,7 +38,7 @@ def _is_diarisation(path: Path) -> bool:
     if not path.name.removesuffix(".gz").lower().endswith(".rttm"):
         return False
     try:
-        with Source(path) as source:
+        with InputFile(path) as source:
             return rttm.matches(source) and "LEXEME" not in source.head.upper()
     except InputError:
         return False

@@ -6,13 +6,13 @@ from itertools import islice
 
 from speechseg.errors import InputError, UsageError
 from speechseg.formats import limits
-from speechseg.formats.read.assemble import assemble, sort_rows
-from speechseg.formats.read.fields import check_word_count, language_code, locate, quoted
-from speechseg.formats.read.json_dialects.entries import stripped
-from speechseg.formats.read.json_dialects.saved_result import saved_word
-from speechseg.formats.read.json_file import read_nodes
-from speechseg.formats.read.json_node import Node
-from speechseg.formats.read.text import from_text
+from speechseg.formats.read.assembly.assemble import assemble, sort_rows
+from speechseg.formats.read.parsing.fields import check_word_count, language_code, locate, quoted
+from speechseg.formats.read.parsing.json_node import Node
+from speechseg.formats.read.readers.json_dialects.entries import stripped
+from speechseg.formats.read.readers.json_dialects.saved_result import saved_word
+from speechseg.formats.read.readers.json_file import read_nodes
+from speechseg.formats.read.readers.text import from_text
 from speechseg.transcript import Segmentation, Transcript, Word
 
 

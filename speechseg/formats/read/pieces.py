@@ -6,13 +6,14 @@ from functools import partial
 from pathlib import Path
 
 from speechseg.errors import InputError
-from speechseg.formats.read import kaldi, table
-from speechseg.formats.read.assemble import Result, Unparsed, assemble
-from speechseg.formats.read.fields import locate
+from speechseg.formats.read import detection as table
+from speechseg.formats.read.assembly.assemble import Result, Unparsed, assemble
 from speechseg.formats.read.inputs import find_inputs, is_folder
 from speechseg.formats.read.options import DEFAULTS, ReadOptions, StrPath
+from speechseg.formats.read.parsing.fields import locate
+from speechseg.formats.read.parsing.input_file import InputFile
+from speechseg.formats.read.readers import kaldi
 from speechseg.formats.read.side_files import SideFiles
-from speechseg.formats.read.source import Source
 from speechseg.transcript import Transcript
 
 
@@ -49,7 +50,7 @@ def detect_format(path: StrPath, options: ReadOptions = DEFAULTS) -> str:
     """The key of READERS for a file or a Kaldi data directory. Detection uses up the beginning of a pipe."""
     if is_folder(Path(path)):
         return "kaldi"
-    with Source(path, options.encoding) as source:
+    with InputFile(path, options.encoding) as source:
         return table.checked_name(options.format or table.detect(source))
 
 
@@ -79,7 +80,7 @@ def _folder_pieces(folder: Path, options: ReadOptions) -> Iterator[Piece]:
 
 
 def _file_pieces(path: Path, options: ReadOptions, defer: bool) -> Iterator[Piece]:
-    with Source(path, options.encoding) as source:
+    with InputFile(path, options.encoding) as source:
         name = table.checked_name(options.format or table.detect(source))
         format = table.READERS[name]
         if defer and source.path and path.is_file() and not format.names_recordings(source):

@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from speechseg.errors import InputError
-from speechseg.formats.read import rttm
-from speechseg.formats.read.caching import cached_by_file, version_of
-from speechseg.formats.read.ctm import CtmFile
-from speechseg.formats.read.ctm_rows import CtmRows
-from speechseg.formats.read.fields import locate, quoted
-from speechseg.formats.read.kaldi_tables import KaldiTables, existing
+from speechseg.formats.read.assembly.turns import best_turns
+from speechseg.formats.read.assembly.words import phone_label
 from speechseg.formats.read.options import ReadOptions, StrPath
-from speechseg.formats.read.row_index import RowIndex
-from speechseg.formats.read.source import Source
-from speechseg.formats.read.turns import best_turns
-from speechseg.formats.read.words import phone_label
+from speechseg.formats.read.parsing.caching import cached_by_file, version_of
+from speechseg.formats.read.parsing.ctm_rows import CtmRows
+from speechseg.formats.read.parsing.fields import locate, quoted
+from speechseg.formats.read.parsing.input_file import InputFile
+from speechseg.formats.read.parsing.kaldi_tables import KaldiTables, existing
+from speechseg.formats.read.parsing.row_index import RowIndex
+from speechseg.formats.read.readers import rttm
+from speechseg.formats.read.readers.ctm import CtmFile
 from speechseg.transcript import Phone, Transcript, Word
 
 Aliases = dict[str, str]
@@ -26,7 +26,7 @@ _SIDES = {"a": "1", "b": "2"}
 
 @cached_by_file
 def _phone_rows(path: StrPath, encoding: str | None) -> CtmRows:
-    with Source(path, encoding) as source:
+    with InputFile(path, encoding) as source:
         return CtmRows(source)
 
 
@@ -42,7 +42,7 @@ def _phone_file(path: Path, options: ReadOptions, folder: Path | None, versions:
 
 @cached_by_file
 def _speaker_rows(path: StrPath, encoding: str | None) -> tuple[RowIndex, Aliases]:
-    with Source(path, encoding) as source:
+    with InputFile(path, encoding) as source:
         if source.head_lines and not rttm.matches(source):
             raise InputError("is not an RTTM file, which --speakers needs")
         index = rttm.index_rows(source)

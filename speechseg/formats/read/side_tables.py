@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from speechseg.errors import InputError
-from speechseg.formats.read import fields
 from speechseg.formats.read.options import StrPath
-from speechseg.formats.read.source import Source
+from speechseg.formats.read.parsing import fields
+from speechseg.formats.read.parsing.input_file import InputFile
 
 
 @contextmanager
@@ -17,7 +17,7 @@ def _at(line_number: int) -> Iterator[None]:
         raise fields.locate(error, line_number) from None
 
 
-def _rows(source: Source, columns: tuple[str, ...], required: int) -> Iterator[tuple[int, list[str]]]:
+def _rows(source: InputFile, columns: tuple[str, ...], required: int) -> Iterator[tuple[int, list[str]]]:
     """Each row's cells in the order of `columns`, of which the first `required` must be there.
 
     A header, if there is one, may order the columns differently and add others.
@@ -55,7 +55,7 @@ def _rows(source: Source, columns: tuple[str, ...], required: int) -> Iterator[t
 def read_topic_table(path: StrPath, encoding: str | None = None) -> dict[str, list[tuple[float, str]]]:
     """A TSV of `recording start title`: each recording's topics, sorted by start."""
     topics: dict[str, list[tuple[float, str]]] = {}
-    with Source(path, encoding) as source:
+    with InputFile(path, encoding) as source:
         for number, (recording, start, title) in _rows(source, ("recording", "start", "title"), 2):
             with _at(number):
                 topics.setdefault(recording, []).append((fields.seconds(start, "start time"), title))
@@ -65,7 +65,7 @@ def read_topic_table(path: StrPath, encoding: str | None = None) -> dict[str, li
 def read_uem(path: StrPath, encoding: str | None = None) -> dict[tuple[str, str], list[tuple[float, float]]]:
     """Rows of `recording channel start end`: the regions to score, sorted."""
     regions: dict[tuple[str, str], list[tuple[float, float]]] = {}
-    with Source(path, encoding) as source:
+    with InputFile(path, encoding) as source:
         for number, (recording, channel, *times) in _rows(source, ("recording", "channel", "start", "end"), 4):
             with _at(number):
                 start, end = fields.seconds(times[0], "start time"), fields.seconds(times[1], "end time")
@@ -78,7 +78,7 @@ def read_uem(path: StrPath, encoding: str | None = None) -> dict[tuple[str, str]
 def read_counts(path: StrPath, encoding: str | None = None) -> dict[str, int]:
     """Rows of `recording count`: how many topics each recording has."""
     counts: dict[str, int] = {}
-    with Source(path, encoding) as source:
+    with InputFile(path, encoding) as source:
         for number, (recording, text) in _rows(source, ("recording", "count"), 2):
             with _at(number):
                 count = fields.number(text, "the count")

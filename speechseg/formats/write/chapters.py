@@ -7,7 +7,7 @@ from typing import NamedTuple
 from speechseg.display import clock, milliseconds, title_of
 from speechseg.errors import InputError
 from speechseg.formats.write.options import WriteOptions
-from speechseg.formats.write.table import WRITERS
+from speechseg.formats.write.writers import WRITERS
 from speechseg.transcript import Segmentation
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, BinaryIO, Self
 from speechseg.errors import InputError, UsageError
 from speechseg.files import Inputs, StrPath, atomic_file, atomic_folder, encode, naming_failures, safe_name, write_text
 from speechseg.formats.write.options import WriteOptions
-from speechseg.formats.write.table import DEFAULT_OPTIONS, WRITERS, format_for, is_folder, prepare
+from speechseg.formats.write.writers import DEFAULT_OPTIONS, WRITERS, format_for, is_folder, prepare
 from speechseg.transcript import Segmentation
 
 if TYPE_CHECKING:

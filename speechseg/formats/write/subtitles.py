@@ -4,7 +4,7 @@ import html
 import re
 
 from speechseg.display import names_speakers, plain
-from speechseg.formats.write.cues import DASH, make_cues
+from speechseg.formats.write.captions import DASH, make_cues
 from speechseg.formats.write.options import WriteOptions
 from speechseg.transcript import Segmentation
 

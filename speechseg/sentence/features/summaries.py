@@ -11,9 +11,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from speechseg.sentence.calibration import Floats
+from speechseg.sentence.calibration.logistic import Floats
 from speechseg.sentence.features.encoder import Labelled, Rows
-from speechseg.sentence.scorer import Arrays, fit_maxent
+from speechseg.sentence.methods.classifiers.scorer import Arrays, fit_maxent
 
 FOLDS, PASSES = 4, 6
 PRIOR_VARIANCE = 0.25

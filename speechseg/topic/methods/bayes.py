@@ -5,10 +5,10 @@ from functools import partial
 
 from speechseg.topic.discourse import Discourse
 from speechseg.topic.options import TopicOptions
-from speechseg.topic.prior import Prior
-from speechseg.topic.request import Request
+from speechseg.topic.prior.model import Prior
 from speechseg.topic.scores import LexicalScore, dcm, fit_dirichlet, segment_bags
-from speechseg.topic.solve import Objective, Solution, Solver, solve
+from speechseg.topic.search.request import Request
+from speechseg.topic.search.solve import Objective, Solution, Solver, solve
 
 FIRST_THETA0 = 0.2
 MOST_ROUNDS = 20

@@ -10,10 +10,10 @@ import numpy as np
 from speechseg.topic.cues.phrases import CUE_PHRASES, count_phrases
 from speechseg.topic.methods.bayes import dcm_objective, viterbi_em
 from speechseg.topic.options import TopicOptions
-from speechseg.topic.prior import Prior
-from speechseg.topic.request import Request
-from speechseg.topic.sampler import Sampler
-from speechseg.topic.solve import Solution, Solver
+from speechseg.topic.prior.model import Prior
+from speechseg.topic.search.request import Request
+from speechseg.topic.search.sampler import Sampler
+from speechseg.topic.search.solve import Solution, Solver
 
 # The paper's schedule, made longer in proportion where there are many boundaries to move.
 STEPS, STEPS_PER_BOUNDARY, EPOCHS, ANNEALED_SHARE = 100_000, 500, 100, 0.25

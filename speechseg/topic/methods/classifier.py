@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 from speechseg.topic.cues.collect import collect_cues
 from speechseg.topic.options import TopicOptions
-from speechseg.topic.prior import Prior
-from speechseg.topic.request import Request
-from speechseg.topic.solve import Solution, peak_objective, peak_spacing, solve
+from speechseg.topic.prior.model import Prior
+from speechseg.topic.search.request import Request
+from speechseg.topic.search.solve import Solution, peak_objective, peak_spacing, solve
 
 THRESHOLD = -2.5
 

@@ -17,12 +17,12 @@ import numpy as np
 
 from speechseg.topic.arrays import Floats, Indices, running_total
 from speechseg.topic.discourse import Discourse
-from speechseg.topic.lattice import Lattice
 from speechseg.topic.methods.bayes import FIRST_THETA0, borrowed_count, dcm_objective
 from speechseg.topic.options import TopicOptions
-from speechseg.topic.prior import Prior
-from speechseg.topic.request import Request
-from speechseg.topic.solve import Objective, Solution, Solver
+from speechseg.topic.prior.model import Prior
+from speechseg.topic.search.lattice import Lattice
+from speechseg.topic.search.request import Request
+from speechseg.topic.search.solve import Objective, Solution, Solver
 
 MOST_STATES = 64
 STRETCHES_PER_TOPIC = 5

@@ -8,9 +8,9 @@ from speechseg.topic.arrays import Floats, Indices, ratio
 from speechseg.topic.discourse import Discourse
 from speechseg.topic.methods.texttiling import cutoff, depths, smooth
 from speechseg.topic.options import TopicOptions
-from speechseg.topic.prior import Prior
-from speechseg.topic.request import Request
-from speechseg.topic.solve import Solution, peak_objective, peak_spacing, solve
+from speechseg.topic.prior.model import Prior
+from speechseg.topic.search.request import Request
+from speechseg.topic.search.solve import Solution, peak_objective, peak_spacing, solve
 
 # In sentences that hold a term: backchannels would otherwise break every chain.
 HIATUS, WINDOW = 11, 2

@@ -12,12 +12,12 @@ import numpy as np
 from speechseg.topic.arrays import Floats, ratio, running_total
 from speechseg.topic.cohesion import inverse_frequencies
 from speechseg.topic.discourse import Discourse
-from speechseg.topic.lattice import Lattice
 from speechseg.topic.methods.bayes import borrowed_count
 from speechseg.topic.options import TopicOptions
-from speechseg.topic.prior import Prior
-from speechseg.topic.request import Request
-from speechseg.topic.solve import Objective, Solution, Solver
+from speechseg.topic.prior.model import Prior
+from speechseg.topic.search.lattice import Lattice
+from speechseg.topic.search.request import Request
+from speechseg.topic.search.solve import Objective, Solution, Solver
 
 SMOOTHING, DECAY = 4, 0.3
 CUTOFF_MEANS = 1.0

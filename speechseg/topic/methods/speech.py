@@ -15,12 +15,12 @@ from speechseg.topic.arrays import Floats, log_sum_exp
 from speechseg.topic.cues.collect import Cues, collect_cues
 from speechseg.topic.cues.unsupervised import unsupervised_log_odds
 from speechseg.topic.discourse import HORIZON_WORDS, Discourse
-from speechseg.topic.lattice import Lattice
 from speechseg.topic.options import TopicOptions
-from speechseg.topic.prior import Balance, Prior
-from speechseg.topic.request import Request
+from speechseg.topic.prior.model import Balance, Prior
 from speechseg.topic.scores import dcm
-from speechseg.topic.solve import Objective, Solution, solve
+from speechseg.topic.search.lattice import Lattice
+from speechseg.topic.search.request import Request
+from speechseg.topic.search.solve import Objective, Solution, solve
 
 # Up to the first number of terms the words decide, as in SHORT; from the second on the prior's own balance holds.
 SHORT_TERMS, FULL_TERMS = 150, 600

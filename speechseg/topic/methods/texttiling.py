@@ -9,9 +9,9 @@ from speechseg.topic.cohesion import inverse_frequencies, window_cosine
 from speechseg.topic.cues.windows import before_and_after
 from speechseg.topic.discourse import Discourse
 from speechseg.topic.options import TopicOptions
-from speechseg.topic.prior import Prior
-from speechseg.topic.request import Request
-from speechseg.topic.solve import Solution, peak_objective, peak_spacing, solve
+from speechseg.topic.prior.model import Prior
+from speechseg.topic.search.request import Request
+from speechseg.topic.search.solve import Solution, peak_objective, peak_spacing, solve
 
 # Hearst's 20-word token sequences hold about 10 terms, and her blocks 10 sequences.
 SEQUENCE, BLOCK = 10, 100

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from speechseg.topic.methods.bayes import borrowed_count, lexical_objective
 from speechseg.topic.options import TopicOptions
-from speechseg.topic.prior import Prior
-from speechseg.topic.request import Request
+from speechseg.topic.prior.model import Prior
 from speechseg.topic.scores import point_estimate
-from speechseg.topic.solve import Solution, Solver
+from speechseg.topic.search.request import Request
+from speechseg.topic.search.solve import Solution, Solver
 
 
 def segment(requests: Sequence[Request], options: TopicOptions, prior: Prior) -> list[Solution]:

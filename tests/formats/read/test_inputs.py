@@ -10,7 +10,8 @@ import pytest
 
 from speechseg.errors import InputError, UsageError
 from speechseg.formats import limits
-from speechseg.formats.read import decoding, find_inputs, iter_lines, read_each, read_text, split_input
+from speechseg.formats.read import find_inputs, iter_lines, read_each, read_text, split_input
+from speechseg.formats.read.parsing import decoding
 
 
 @pytest.mark.parametrize("content", ["", " \n\n", "WEBVTT\n", '{"segments": []}', "[]", "[music]"])

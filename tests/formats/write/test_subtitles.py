@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 
 from speechseg.formats.write import WriteOptions, render
-from speechseg.formats.write.cues import make_cues
+from speechseg.formats.write.captions import make_cues
 from speechseg.transcript import Sentence, Word
 
 LOOK_ALIKES = str.maketrans("❴❵", "{}", "\u2060")

@@ -1,0 +1,135 @@
+"""Pooled scores with their intervals, as plain JSON values. Every rate is a fraction."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from speechseg.evaluation.boundaries import Counts
+from speechseg.evaluation.resampling import SAMPLES, SEED, Rows, Statistic, bootstrap_interval, compare_paired
+from speechseg.evaluation.sentences import STRETCH_WORDS, SentenceScore
+from speechseg.evaluation.topics import TICKS_PER_SECOND, TopicScore, Unit
+from speechseg.evaluation.windows import WindowScore
+
+FEWEST_RECORDINGS = 10
+"""With fewer, stretches of words are resampled instead."""
+
+Summary = dict[str, Any]
+
+# Columns are hits, misses and false alarms.
+_SENTENCE_STATISTICS: dict[str, Statistic] = {
+    "f1": lambda sums: 1 - (sums[:, 1] + sums[:, 2]) / np.maximum(sums @ [2, 1, 1], 1),
+    "nist_error": lambda sums: (sums[:, 1] + sums[:, 2]) / np.maximum(sums[:, 0] + sums[:, 1], 1),
+}
+# Columns are Pk, WindowDiff and 1.
+_TOPIC_STATISTICS: dict[str, Statistic] = {
+    "pk": lambda sums: sums[:, 0] / sums[:, 2],
+    "windowdiff": lambda sums: sums[:, 1] / sums[:, 2],
+}
+
+
+def summarise_sentences(
+    scores: Mapping[str, SentenceScore], settings: Mapping[str, Any], rival: Mapping[str, SentenceScore] | None = None
+) -> Summary:
+    """Pool the recordings' `scores`, and test them against a `rival` system's on the same recordings."""
+    total = sum(scores.values(), SentenceScore())
+    by_recording = len(scores) >= FEWEST_RECORDINGS
+    rival_total = sum(rival.values(), SentenceScore()) if rival else None
+    if rival_total and len(rival_total.stretches) != len(total.stretches):
+        by_recording = True
+
+    def units(system: Mapping[str, SentenceScore]) -> Rows:
+        parts = [part for name in scores for part in ([system[name].ends] if by_recording else system[name].stretches)]
+        return np.array([(part.hits, part.misses, part.false_alarms) for part in parts], dtype=float)
+
+    resampled = "recordings" if by_recording else f"stretches of {STRETCH_WORDS} words"
+    summary: Summary = {
+        "settings": {**settings, **_resampling(resampled, len(units(scores)))},
+        "pooled": _sentence_rates(total),
+        "intervals": _intervals(units(scores), _SENTENCE_STATISTICS),
+        "recordings": {name: _sentence_rates(score) for name, score in scores.items()},
+    }
+    if total.curve:
+        summary["curve"] = [{"threshold": at, **_rates(counts)} for at, counts in total.curve.items()]
+    if rival and rival_total:
+        tests = _tests(units(scores), units(rival), _SENTENCE_STATISTICS)
+        summary["against"] = {**_sentence_rates(rival_total), "tests": tests}
+    return summary
+
+
+def summarise_topics(
+    scores: Mapping[str, TopicScore],
+    unit: Unit,
+    settings: Mapping[str, Any],
+    rival: Mapping[str, TopicScore] | None = None,
+) -> Summary:
+    """Average over recordings, as the literature does; "pooled" weighs each by its number of probes instead."""
+
+    def units(system: Mapping[str, TopicScore]) -> Rows:
+        return np.array([(system[name].system.pk, system[name].system.windowdiff, 1.0) for name in scores])
+
+    ticks = TICKS_PER_SECOND if unit == "seconds" else 1
+    windows = [score.system for score in scores.values()]
+    probes = max(sum(window.probes for window in windows), 1)
+    summary = {
+        "settings": {**settings, "unit": unit, **_resampling("recordings", len(scores))},
+        "mean": _topic_rates(list(scores.values())),
+        "pooled": {
+            "pk": sum(window.pk_errors for window in windows) / probes,
+            "windowdiff": sum(window.windowdiff_errors for window in windows) / probes,
+        },
+        "intervals": _intervals(units(scores), _TOPIC_STATISTICS),
+        "recordings": {
+            name: {**_topic_rates([score]), "window": score.system.window / ticks} for name, score in scores.items()
+        },
+    }
+    if rival:
+        tests = _tests(units(scores), units(rival), _TOPIC_STATISTICS)
+        summary["against"] = {**_topic_rates(list(rival.values())), "tests": tests}
+    return summary
+
+
+def _resampling(what: str, count: int) -> Summary:
+    return {"resampled": what, "resampled_units": count, "samples": SAMPLES, "seed": SEED}
+
+
+def _intervals(units: Rows, statistics: Mapping[str, Statistic]) -> Summary:
+    return {name: bootstrap_interval(units, statistic) for name, statistic in statistics.items()}
+
+
+def _tests(ours: Rows, theirs: Rows, statistics: Mapping[str, Statistic]) -> Summary:
+    results = {name: compare_paired(ours, theirs, statistic) for name, statistic in statistics.items()}
+    return {name: asdict(result) if result else None for name, result in results.items()}
+
+
+def _rates(counts: Counts) -> Summary:
+    rates = ("precision", "recall", "f1", "error_rate", "nist_error")
+    return {**asdict(counts), **{rate: getattr(counts, rate) for rate in rates}}
+
+
+def _sentence_rates(score: SentenceScore) -> Summary:
+    # Many references are written without commas, and say nothing about where they belong.
+    kinds = {kind: n for kind, n in score.kinds.items() if n.reference or (n.found and kind != "comma")}
+    return {
+        **_rates(score.ends),
+        "kinds": {kind: _rates(counts) for kind, counts in kinds.items()},
+        "wrong_types": score.wrong_types,
+        "words": score.words,
+        "word_error_rate": score.word_errors / max(score.words, 1),
+    }
+
+
+def _topic_rates(scores: Sequence[TopicScore]) -> Summary:
+    def mean(windows: Sequence[WindowScore]) -> Summary:
+        return {rate: sum(getattr(one, rate) for one in windows) / len(windows) for rate in _TOPIC_STATISTICS}
+
+    return {
+        **mean([score.system for score in scores]),
+        "no_boundary": mean([score.no_boundary for score in scores]),
+        "evenly_spaced": mean([score.evenly_spaced for score in scores]),
+        "true_topics": sum(score.true_topics for score in scores),
+        "found_topics": sum(score.found_topics for score in scores),
+    }

@@ -1,0 +1,1 @@
+"""What readers share to turn those values into a Transcript: words, times and turns."""

@@ -1,0 +1,111 @@
+"""What counts as a word: punctuation, non-speech marks, and scripts without spaces."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from speechseg.formats import limits
+from speechseg.formats.read.assembly.draft import WordDraft
+from speechseg.formats.read.parsing.fields import check_word_count
+
+_IDEOGRAPHS = (
+    "\u3005-\u3007\u3041-\u30fa\u30fc-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U000323af"
+)
+_WIDE_OPENERS = "（［｛「『【〈《〔〖"
+_WIDE_CLOSERS = "。｡！？，、；：．）］｝」』】〉》〕〗"
+_OPENERS = f"{_WIDE_OPENERS}“‘"
+# Large character classes are slow to compile, so these stay strings until some text needs them.
+# Thai, Lao, Burmese and Khmer have no spaces either, but one of their characters is less than a syllable.
+_UNSPACED = f"[{_IDEOGRAPHS}{_WIDE_OPENERS}{_WIDE_CLOSERS}\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff]"
+_NEEDS_SPLIT = f"[{_IDEOGRAPHS}。！？]"
+_PIECE = rf"[{_OPENERS}]*+(?:[{_IDEOGRAPHS}]|[^{_IDEOGRAPHS}{_OPENERS}{_WIDE_CLOSERS}]++)?[^\w{_OPENERS}$€£¥]*+"
+# Unicode calls these punctuation, but they are read aloud.
+_SPOKEN_SIGNS = frozenset("%‰&@#/\\§")
+_SOUND = (
+    r"(?:background|vocali[sz]ed|spoken|non|no)?[-_ ]?(?:noise|music|speech)(?:[-_ ]playing)?|laugh(?:s|ter|ing)?"
+    r"|applause|cough(?:s|ing)?|breath(?:s|ing)?|sigh(?:s|ing)?|chuckl(?:es|ing)|(?:lip[-_ ]?)?smack|sneeze"
+    r"|cheer(?:s|ing)|clapping|silence|sil|eps|nsn|blank(?:_audio)?"
+)
+SOUND_NAME = re.compile(_SOUND, re.IGNORECASE)
+_NAMED_MARK = re.compile(rf"\[(?:{_SOUND})\]|<(?:{_SOUND})>", re.IGNORECASE)
+_RECOGNISER_MARK = re.compile(r"</?s>|<\|[^<>]*\|>|!sil|\+\+[a-z]+\+\+|[♪♫♬]+", re.IGNORECASE)
+_BRACKETED = re.compile(r"\[ ?([^\W\d][^][/]*?) ?\]")
+# These stand for words that were spoken.
+_PLACEHOLDER = re.compile(r"unk|unknown|oov|inaudible|unintelligible|foreign|pii|redacted|laughter-.+|_+|.", re.I)
+SILENCE_LABELS = frozenset({"", "sil", "sp", "<eps>", "<sil>", "<p:>", "<p>"})
+"""Silence in a TextGrid or a phone CTM. Elsewhere a bare `sil` or `sp` is a word."""
+
+
+def is_punctuation(text: str) -> bool:
+    """Whether a token is only marks. Spoken signs are words, and so is a masked word.
+
+    >>> [is_punctuation(text) for text in (",", "?!", "``", "&", "***", "-->")]
+    [True, True, True, False, False, False]
+    """
+    return not text.startswith("**") and all(
+        (unicodedata.category(character)[0] == "P" and character not in _SPOKEN_SIGNS) or character in "` "
+        for character in text
+    )
+
+
+def is_non_speech(text: str, written: bool = False) -> bool:
+    """Whether a token marks a sound or silence. Writers use brackets for much else, so there only known names count.
+
+    >>> [is_non_speech(text) for text in ("[Music]", "<eps>", "[door slams]", "<unk>", "[unk]", "sil")]
+    [True, True, True, False, False, False]
+    >>> is_non_speech("[sic]", written=True)
+    False
+    """
+    if _NAMED_MARK.fullmatch(text):
+        return True
+    if written:
+        return False
+    bracketed = _BRACKETED.fullmatch(text)
+    return not _PLACEHOLDER.fullmatch(bracketed[1]) if bracketed else bool(_RECOGNISER_MARK.fullmatch(text))
+
+
+@lru_cache(maxsize=1024)
+def phone_label(text: str) -> str | None:
+    """The phone without Kaldi's mark for its position in the word; None for silence."""
+    label = re.sub(r"(?<=.)_[BIES]$", "", text)
+    return None if label.lower() in SILENCE_LABELS else label
+
+
+@lru_cache(maxsize=1 << 13)
+def is_unspaced(character: str) -> bool:
+    return character >= "\u0e01" and re.match(_UNSPACED, character) is not None
+
+
+def need_no_space(before: str, after: str) -> bool:
+    """Whether two words meet inside a script that is written without spaces."""
+    last, first = before.rstrip("”’…—.,?!")[-1:], after.lstrip("“‘")[:1]
+    return (is_unspaced(last) and is_unspaced(first)) or before[-1] in _WIDE_CLOSERS or after[0] in _WIDE_OPENERS
+
+
+def check_length(text: str) -> None:
+    """Refuse running text that has too many words, before any time or memory goes into them."""
+    if len(text) > limits.MAX_WORDS:
+        check_word_count(len(text.split(None, limits.MAX_WORDS)))
+        if not text.isascii():
+            check_word_count(re.subn(_NEEDS_SPLIT, "", text, count=limits.MAX_WORDS + 1)[1])
+
+
+def split_text(text: str) -> list[tuple[str, bool]]:
+    """Each token of running text, and whether a space follows it. Each Chinese or Japanese character is a token.
+
+    >>> split_text("雨停。“好” v2.0 ok")
+    [('雨', False), ('停。', False), ('“好”', True), ('v2.0', True), ('ok', True)]
+    """
+    check_length(text)
+    if text.isascii() or max(text) < "\u3000" or not re.search(_NEEDS_SPLIT, text):
+        return [(token, True) for token in text.split()]
+    tokens = []
+    for run in text.split():
+        *pieces, last = filter(None, re.findall(_PIECE, run)) if re.search(_NEEDS_SPLIT, run) else [run]
+        tokens += [*((piece, False) for piece in pieces), (last, True)]
+    return tokens
+
+
+def text_drafts(text: str, speaker: str | None = None, channel: str | None = None) -> list[WordDraft]:
+    """The tokens of running text, without times."""
+    return [WordDraft(token, None, None, speaker, channel, space_after=space) for token, space in split_text(text)]

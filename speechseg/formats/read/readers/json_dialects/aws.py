@@ -1,0 +1,34 @@
+"""AWS Transcribe: `results.items[]`, with times as strings and an item for each punctuation mark."""
+
+from collections.abc import Iterator
+
+from speechseg.formats.read.assembly.assemble import Result, assemble, sort_rows
+from speechseg.formats.read.assembly.draft import WordDraft
+from speechseg.formats.read.parsing.fields import language_code
+from speechseg.formats.read.parsing.json_node import Node
+from speechseg.formats.read.readers.json_dialects.entries import only, span, stripped
+
+
+def matches(node: Node) -> bool:
+    return node.get("results").get("items").is_list
+
+
+def read(nodes: list[Node], name: str) -> Iterator[Result]:
+    results = only(nodes).get("results")
+    speakers = {
+        item.get("start_time").time(): item.get("speaker_label").label() or segment.get("speaker_label").label()
+        for segment in results.get("speaker_labels").get("segments").objects()
+        for item in segment.get("items").objects()
+    }
+    words: list[WordDraft] = []
+    for channel in results.get("channel_labels").get("channels").objects() or [results]:
+        for item in channel.get("items").objects():
+            best, (start, end) = item.get("alternatives").at(0), span(item)
+            speaker = item.get("speaker_label").label() or speakers.get(start)
+            label = channel.get("channel_label").label() or item.get("channel_label").label()
+            if label is None and start is None and words:
+                label = words[-1].channel
+            words.append(
+                WordDraft(best.get("content").word(), start, end, speaker, label, best.get("confidence").number())
+            )
+    yield assemble(name, sort_rows(stripped(words)), language=language_code(results.get("language_code").text()))

@@ -1,0 +1,103 @@
+"""speechseg's own JSON Lines. Everything comes back as it was written."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, get_args
+
+from speechseg.errors import InputError
+from speechseg.formats.read.assembly.assemble import Result
+from speechseg.formats.read.assembly.draft import WordDraft, freeze
+from speechseg.formats.read.parsing.fields import check_word_count, quoted
+from speechseg.formats.read.parsing.json_node import Node
+from speechseg.transcript import Layout, Sentence, SentenceType, Topic, Transcript
+
+VERSION = 1
+
+
+def matches(node: Node) -> bool:
+    return node.has("recording") and node.get("sentences").is_list
+
+
+def read(nodes: Iterable[Node | InputError], name: str) -> Iterator[Result]:
+    for node in nodes:
+        try:
+            yield node if isinstance(node, InputError) else _transcript(node)
+        except InputError as error:
+            yield error
+
+
+def _transcript(node: Node) -> Transcript:
+    if node.has("version") and (version := node.get("version").integer()) > VERSION:
+        raise node.error(f"the result has format version {version}, and this speechseg reads only {VERSION}")
+    if not matches(node):
+        raise node.error('expected a result, with "recording" and "sentences"')
+    sentences = tuple(map(_sentence, node.get("sentences").objects()))
+    words = tuple(word for sentence in sentences for word in sentence.words)
+    check_word_count(len(words))
+    if len({word.start is None for word in words}) > 1:
+        raise node.error("some words have times and some have none")
+    topics: list[Topic] = []
+    for item in node.get("topics").objects():
+        first = item.get("first_sentence").integer()
+        if not (topics[-1].first_sentence < first < len(sentences) if topics else first == 0 and sentences):
+            raise item.error(f"topics must start at sentence 0 and go forward, but this one starts at {first}")
+        keywords = tuple(keyword.text() for keyword in item.get("keywords").items())
+        topics.append(Topic(first, item.get("title").text(), *_span(item), keywords, item.get("confidence").number()))
+    language = node.get("language").label()
+    return Transcript(node.get("recording").text(), words, language=language, sentences=sentences, topics=tuple(topics))
+
+
+def _sentence(node: Node) -> Sentence:
+    items, channel = node.get("words").objects(), node.get("channel").label()
+    words = [saved_word(item, channel) for item in items]
+    for item, word in zip(items, words, strict=True):
+        word.start, word.end = _span(item)
+        if not word.text.strip():
+            raise item.error("the word is empty")
+    kind: SentenceType = _choice(node.get("type"), SentenceType) or "statement"
+    complete = node.get("complete").value is not False
+    if words and complete:
+        words[-1].sentence_end = kind
+    display: tuple[str, ...] = ()
+    posteriors: tuple[Any, ...] = ()
+    if any(item.has("display") for item in items):
+        display = tuple(item.get("display").text() or word.text for item, word in zip(items, words, strict=True))
+    if items and all(item.has("posteriors") for item in items):
+        posteriors = tuple(tuple(item.get("posteriors").at(i).number() or 0.0 for i in (0, 1)) for item in items)
+    start, end = _span(node)
+    if start is None and words:
+        start, end = words[0].start, words[-1].end
+    speaker, confidence = node.get("speaker").label(), node.get("confidence").number()
+    text = node.get("text").text() or " ".join(word.text for word in words)
+    return Sentence(text, freeze(words), start, end, speaker, channel, kind, confidence, complete, display, posteriors)
+
+
+def saved_word(node: Node, channel: str | None = None) -> WordDraft:
+    """A word with every field that a Word has."""
+    return WordDraft(
+        node.get("text").word(),
+        node.get("start").time(),
+        node.get("end").time(),
+        node.get("speaker").label(),
+        node.get("channel").label() or channel,
+        node.get("confidence").number(),
+        node.get("estimated").value is True,
+        node.get("tag").label(),
+        node.get("space_after").value is not False,
+        _choice(node.get("closes"), Layout),
+        _choice(node.get("sentence_end"), SentenceType),
+    )
+
+
+def _span(node: Node) -> tuple[float | None, float | None]:
+    start, end = node.get("start").time(), node.get("end").time()
+    if start is None or end is None:
+        if start is not end:
+            raise node.error('"start" and "end" must both be given, or neither')
+        return None, None
+    return start, max(start, end)
+
+
+def _choice(node: Node, choices: Any) -> Any:
+    if node.value is not None and node.value not in get_args(choices):
+        raise node.error(f"{quoted(node.value)} is not one of {', '.join(get_args(choices))}")
+    return node.value

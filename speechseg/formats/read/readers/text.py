@@ -1,0 +1,149 @@
+"""Plain text, with its lines, paragraphs, headings and `Name:` turns."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from speechseg.errors import InputError
+from speechseg.formats.read.assembly.assemble import Result, assemble
+from speechseg.formats.read.assembly.draft import WordDraft, freeze
+from speechseg.formats.read.assembly.joining import join_tokens
+from speechseg.formats.read.assembly.words import check_length, text_drafts
+from speechseg.formats.read.options import ReadOptions
+from speechseg.formats.read.parsing import fields
+from speechseg.formats.read.parsing.input_file import InputFile
+from speechseg.formats.read.parsing.labels import is_name, recurring, split_label
+from speechseg.formats.read.readers import kaldi
+from speechseg.transcript import Layout, Sentence, Transcript
+
+_HEADING = re.compile(r"#{1,6}\s+\S")
+_UNDERLINE = re.compile(r"={3,}|-{3,}")
+_FINISHED = re.compile(r"[.?!…。？！][\"'”’)\]»」]*$")
+LONGEST_TITLE = 8
+
+
+@dataclass(slots=True)
+class Line:
+    """A line that is not blank."""
+
+    number: int
+    text: str
+    closes: Layout = "line"
+    speaker: str | None = None
+
+
+def read(source: InputFile, options: ReadOptions) -> Iterator[Result]:
+    transcript = from_text(source.text(), source.stem, options.line_sentences)
+    firsts = [line.split(None, 1)[0] for line in source.head_lines]
+    if len(set(firsts)) == len(firsts) > 2 and all(map(kaldi.is_id, firsts)):
+        warning = "every line starts with a code, which was read as a word; for Kaldi's ids, give --input-format kaldi"
+        transcript = replace(transcript, warnings=(*transcript.warnings, warning))
+    yield transcript
+
+
+def from_text(text: str, recording: str, line_sentences: bool = False) -> Transcript:
+    lines = layout(text)
+    if line_sentences:
+        return from_sentences(recording, lines)
+    return assemble(recording, [word for line in lines for word in _drafts(line)], "prose")
+
+
+def from_sentences(recording: str, lines: Sequence[Line]) -> Transcript:
+    """A sentence for each line, even one that holds no word."""
+    sentences = []
+    for line in lines:
+        words = join_tokens(_drafts(line), "prose")
+        sentences.append(make_sentence(" ".join(line.text.split()), words, line.speaker))
+    return with_sentences(recording, sentences)
+
+
+def make_sentence(text: str, words: list[WordDraft], speaker: str | None = None) -> Sentence:
+    """An untimed sentence that the input states."""
+    is_question = text.rstrip("\"'”’)]»」 ").endswith(("?", "？", "؟"))
+    if words:
+        words[-1].sentence_end = "question" if is_question else "statement"
+    return Sentence(text, freeze(words), speaker=speaker, type="question" if is_question else "statement")
+
+
+def with_sentences(recording: str, sentences: Sequence[Sentence]) -> Transcript:
+    words = tuple(word for sentence in sentences for word in sentence.words)
+    fields.check_word_count(len(words))
+    return Transcript(recording, words, sentences=tuple(sentences), warnings=() if sentences else ("holds no words",))
+
+
+def layout(text: str) -> list[Line]:
+    """The lines, each with the unit that it ends and its speaker, and without the speaker's label."""
+    check_length(text)
+    lines: list[Line] = []
+    for number, line in enumerate([*text.split("\n"), ""], 1):
+        if line := line.strip():
+            lines.append(Line(number, line))
+        elif lines:
+            lines[-1].closes = "paragraph"
+    _mark_turns(lines)
+    _mark_headings(lines)
+    return lines
+
+
+def _drafts(line: Line) -> list[WordDraft]:
+    words = text_drafts(line.text, line.speaker)
+    if _HEADING.match(line.text):
+        words[1].text = f"{words[0].text} {words[1].text}"
+        del words[0]
+    if words:
+        words[-1].closes = line.closes
+        try:
+            fields.checked_word(max((word.text for word in words), key=len))
+        except InputError as error:
+            raise fields.locate(error, line.number) from None
+    return words
+
+
+def _mark_headings(lines: list[Line]) -> None:
+    """Markdown's headings, and a short line without a mark that stands alone above punctuated text."""
+    for index, line in enumerate(lines):
+        before = lines[index - 1] if index else None
+        alone = before is None or before.closes != "line"
+        if _HEADING.match(line.text):
+            line.closes = "heading"
+            if before and not alone:
+                before.closes = "paragraph"
+        elif not alone and _UNDERLINE.fullmatch(line.text):
+            line.closes = "heading"
+        elif alone and line.closes == "paragraph" and line.speaker is None and _is_title(line.text):
+            below = lines[index + 1 : index + 4]
+            if below and len(below[0].text) > 2 * len(line.text) and any(". " in b.text + " " for b in below):
+                line.closes = "heading"
+
+
+def _is_title(text: str) -> bool:
+    return len(text) < 80 and len(text.split()) <= LONGEST_TITLE and not text[0].islower() and text[-1].isalnum()
+
+
+def _mark_turns(lines: list[Line]) -> None:
+    """Labels are turns only when they recur and start most paragraphs, or most lines where turns are lines."""
+    body = [line for line in lines if not _HEADING.match(line.text)]
+    split = [split_label(line.text) for line in body]
+    labels = [label for label, _ in split]
+    regulars = recurring(labels)
+    if 2 * sum(label in regulars for label in labels) < sum(map(bool, labels)) or not regulars:
+        return
+    previous = [None, *body[:-1]]
+    starts = list(zip(labels, previous, strict=True))
+    paragraphs = [label for label, before in starts if before is None or before.closes != "line"]
+    # A line that continues an unfinished one was wrapped, and says nothing about turns.
+    unwrapped = [label for label, before in starts if label or before is None or _FINISHED.search(before.text[-9:])]
+    wrapped = 2 * sum(bool(_FINISHED.search(b.text[-9:])) for label, b in starts if label and b) > len(unwrapped) - 2
+    if not any(map(_mostly_labelled, (paragraphs, labels, unwrapped if wrapped else []))):
+        return
+    speaker = None
+    for line, before, (label, rest) in zip(body, previous, split, strict=True):
+        if label and (label in regulars or is_name(label)):
+            speaker, line.text = label, rest
+            if before:
+                before.closes = "paragraph"
+        line.speaker = speaker
+
+
+def _mostly_labelled(labels: list[str | None]) -> bool:
+    return sum(map(bool, labels)) > max(len(labels) / 2, 1)

@@ -1,0 +1,1 @@
+"""From sentence ends to Sentence records with readable text."""

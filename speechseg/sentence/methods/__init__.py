@@ -1,0 +1,1 @@
+"""The sentence methods. Each gives posteriors over none, statement and question at every gap."""

@@ -1,0 +1,1 @@
+"""Methods that hold other methods: the hybrid, the combiner and the reranker."""

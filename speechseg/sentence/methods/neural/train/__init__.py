@@ -1,0 +1,1 @@
+"""Training and adapting the network, which needs torch (the `train` extra)."""

@@ -1,0 +1,162 @@
+"""The training loop: draws varied windows from a mix of sources and feeds them to the network."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from speechseg.errors import MissingExtraError
+from speechseg.prosody.timing import timing_columns
+from speechseg.sentence.method import NONE
+from speechseg.sentence.methods.neural.inputs import INPUT_COLUMNS, network_inputs
+from speechseg.sentence.methods.neural.network import Floats, Network
+from speechseg.sentence.methods.neural.train.passage import UNLABELLED, Passage
+from speechseg.sentence.methods.neural.train.vary_times import vary_times
+from speechseg.sentence.methods.neural.train.vary_words import vary_words
+from speechseg.sentence.methods.neural.train.voices import Voice
+from speechseg.sentence.methods.neural.vocabulary import (
+    NOTHING,
+    PAIR_COLUMN,
+    PIECE_ROWS,
+    RESERVED,
+    UNKNOWN,
+    WORD_COLUMN,
+    Vocabulary,
+    hidden_rows,
+)
+
+WINDOW = 96
+# A short run takes smaller batches, so that it still makes about this many steps.
+FEWEST_WINDOWS, MOST_WINDOWS, WANTED_STEPS = 6, 48, 600
+# Variation and the features that describe a speaker's style are worked out over stretches of this many words.
+STRETCH = 800
+POOL_BATCHES = 24
+WORD_DROPOUT, PAIR_DROPOUT = 0.03, 0.25
+BLUR = (0.08, 0.35)
+Windows = tuple[NDArray[np.int64], Floats, NDArray[np.int8]]
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingSource:
+    """Passages of one kind, and how to use them."""
+
+    passages: Sequence[Passage]
+    early_share: float = 1.0
+    late_share: float = 1.0
+    """Its weight in the mix moves from `early_share` to this."""
+    voiced_share: float = 0.0
+    """How often a stretch takes a borrowed voice in place of its own times."""
+    untimed_share: float = 0.1
+    wordless_share: float = 0.04
+    """How often the words are hidden, which teaches the network to serve other languages."""
+    blurred_share: float = 0.1
+    """How often many of the words are unknown, which teaches it to trust pauses when the subject is strange."""
+
+    @cached_property
+    def _cumulative(self) -> NDArray[np.int64]:
+        return np.cumsum([len(passage) for passage in self.passages])
+
+    @property
+    def words(self) -> int:
+        return int(self._cumulative[-1])
+
+    def stretch(self, random: Generator) -> Passage:
+        passage = self.passages[int(np.searchsorted(self._cumulative, random.integers(self.words), "right"))]
+        first = int(np.clip(random.integers(len(passage)) - STRETCH // 2, 0, max(len(passage) - STRETCH, 0)))
+        return passage[first : first + STRETCH]
+
+
+@dataclass(frozen=True, eq=False)
+class Curriculum:
+    """Everything that decides what the network sees."""
+
+    sources: Sequence[TrainingSource]
+    vocabulary: Vocabulary
+    usual_stretch: Floats
+    voices: Sequence[tuple[float, Sequence[Voice]]] = ()
+    """Groups of voices, each with its share."""
+    columns: frozenset[str] = INPUT_COLUMNS
+
+    def batches(self, count: int, size: int, random: Generator) -> Iterator[Windows]:
+        for done in range(0, count, POOL_BATCHES):
+            late = done / count
+            shares = np.array([(1 - late) * source.early_share + late * source.late_share for source in self.sources])
+            wanted = min(POOL_BATCHES, count - done)
+            pool, filled = [], 0
+            while filled < wanted * size:
+                pool.append(self._windows(self.sources[random.choice(len(shares), p=shares / shares.sum())], random))
+                filled += len(pool[-1][0])
+            rows, values, targets = (np.concatenate(part) for part in zip(*pool, strict=True))
+            for chosen in random.permutation(filled)[: wanted * size].reshape(wanted, -1):
+                yield _steps_first(rows[chosen]), _steps_first(values[chosen]), _steps_first(targets[chosen])
+
+    def _windows(self, source: TrainingSource, random: Generator) -> Windows:
+        passage = source.stretch(random)
+        if self.voices and random.random() < source.voiced_share:
+            shares = np.array([share for share, _ in self.voices])
+            group = self.voices[random.choice(len(shares), p=shares / shares.sum())][1]
+            voice = group[int(random.integers(len(group)))]
+            passage = voice.hesitate(passage, random)
+            rows = self.vocabulary.rows(passage.tokens.tolist())
+            passage = voice.say(passage, self.usual_stretch[rows[:, WORD_COLUMN]], random)
+        passage = vary_words(passage, random)
+        wordless = random.random() < source.wordless_share and (passage.timed or source.wordless_share == 1)
+        timeline = vary_times(passage, random, 0 if wordless else source.untimed_share)
+        tokens = passage.tokens.tolist()
+        columns = timing_columns(timeline, tokens, passage.others if random.random() < 0.8 else ())
+        rows = hidden_rows(len(tokens)) if wordless else self.vocabulary.rows(tokens)
+        kept = {name: column for name, column in columns.items() if name in self.columns}
+        values = network_inputs(tokens, kept, self.usual_stretch[rows[:, WORD_COLUMN]])
+        targets = np.stack([passage.ends, passage.commas, passage.capitals], axis=1)
+        targets[passage.ends != NONE, 1] = UNLABELLED
+        if wordless:
+            targets[:, 1:] = UNLABELLED
+        else:
+            blurred = random.random() < source.blurred_share
+            forgotten = random.random(len(rows)) < (random.uniform(*BLUR) if blurred else WORD_DROPOUT)
+            if blurred:
+                rows[forgotten] = random.integers(RESERVED, RESERVED + PIECE_ROWS, rows[forgotten].shape)
+            rows[forgotten, WORD_COLUMN] = UNKNOWN
+            rows[forgotten | np.roll(forgotten, -1) | (random.random(len(rows)) < PAIR_DROPOUT), PAIR_COLUMN] = NOTHING
+        # A passage shorter than a window is repeated to fill it.
+        count = max(len(rows) // WINDOW, 1)
+        at = (random.integers(max(len(rows) - count * WINDOW, 0) + 1) + np.arange(count * WINDOW)) % len(rows)
+        at = at.reshape(count, WINDOW)
+        return rows[at], values[at], targets[at]
+
+
+def _steps_first(windows: NDArray[Any]) -> NDArray[Any]:
+    return np.ascontiguousarray(windows.swapaxes(0, 1))
+
+
+def learn(
+    curriculum: Curriculum,
+    words: int,
+    seed: int,
+    progress: Callable[[str], None],
+    start: Mapping[str, Floats] | None = None,
+    pace: float = 1.0,
+) -> Network:
+    """Train on this many words, from scratch or from the weights `start`; the rate warms up, holds, then falls."""
+    try:
+        from speechseg.sentence.methods.neural.train.torch_network import Batch, Learner
+    except ModuleNotFoundError as error:
+        raise MissingExtraError("training the neural method", "train") from error
+
+    learner = Learner(len(curriculum.vocabulary), seed, start)
+    size = min(max(words // (WINDOW * WANTED_STEPS), FEWEST_WINDOWS), MOST_WINDOWS)
+    steps = max(words // (size * WINDOW), 1)
+    losses = []
+    for step, windows in enumerate(curriculum.batches(steps, size, np.random.default_rng(seed))):
+        schedule = min((step + 1) / min(100, steps / 10), 1, (steps - step) / (0.7 * steps))
+        losses.append(learner.step(Batch(*windows), pace * schedule))
+        if (step + 1) % max(steps // 20, 1) == 0:
+            progress(f"neural: step {step + 1} of {steps}, loss {np.mean(losses):.4f}")
+            losses.clear()
+    return Network(learner.weights())

@@ -1,0 +1,109 @@
+"""Lends real speakers' timing to untimed text.
+
+Most text has no times, and the timed corpora are few. A network that met pauses only in them would not know how to
+weigh a pause against the words of any other subject. So each word of a text borrows the lengthening and the pause of
+a word that one real speaker said in the same position: before a sentence end, before a comma, or elsewhere.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from speechseg.prosody.tempo import SHORTEST, expected_lengths, nominal_length
+from speechseg.sentence.method import NONE
+from speechseg.sentence.methods.neural.train.passage import UNLABELLED, Passage
+from speechseg.sentence.methods.neural.train.vary_words import FILLERS
+from speechseg.sentence.methods.neural.vocabulary import UNKNOWN, WORD_COLUMN, Vocabulary
+
+INSIDE, AT_COMMA, AT_END, BEFORE_FILLER, AT_FILLER = range(5)
+# Gaps that a transcript without commas would have given one: its longest pauses inside sentences.
+COMMA_SHARE = 0.08
+FEWEST_ENDS = 25
+VOICE_WORDS = 1500
+
+
+def _stretches(passage: Passage) -> NDArray[np.floating]:
+    length = np.maximum(passage.end - passage.start, SHORTEST)
+    return np.log(length / expected_lengths(passage.timeline, passage.tokens.tolist()))
+
+
+def usual_stretches(passages: Sequence[Passage], vocabulary: Vocabulary) -> NDArray[np.float32]:
+    """By embedding row, how much longer than its spelling suggests a word is, away from pauses and sentence ends."""
+    totals, counts = np.zeros((2, vocabulary.first_pair_row))
+    for passage in passages:
+        if passage.timed:
+            stretch = _stretches(passage)
+            plain = (passage.ends == NONE) & (passage.pauses < 0.1) & (np.abs(stretch) < 1.5)
+            rows = vocabulary.rows(passage.tokens.tolist())[plain, WORD_COLUMN]
+            np.add.at(totals, rows, stretch[plain])
+            np.add.at(counts, rows, 1)
+    totals[UNKNOWN] = 0
+    return (totals / (counts + 3)).astype(np.float32)
+
+
+def _positions(passage: Passage, commas: NDArray[np.bool_]) -> NDArray[np.intp]:
+    filler = np.array([token in FILLERS for token in passage.tokens])
+    cases = [passage.ends != NONE, filler, np.append(filler[1:], False), commas]
+    return np.select(cases, [AT_END, AT_FILLER, BEFORE_FILLER, AT_COMMA], INSIDE)
+
+
+@dataclass(frozen=True, eq=False)
+class Voice:
+    """For each position, rows of (stretch beyond the word's usual, pause after it) that one speaker produced."""
+
+    samples: tuple[NDArray[np.floating], ...]
+    filler_rate: float
+
+    @classmethod
+    def of(cls, passage: Passage, usual: NDArray[np.floating], random: Generator) -> Voice | None:
+        """None if the passage is too short to copy."""
+        rows = np.stack([_stretches(passage) - usual, passage.pauses], axis=1)
+        commas = passage.commas == 1
+        if (passage.commas == UNLABELLED).all() and (passage.ends == NONE).any():
+            weight = np.nan_to_num(np.minimum(rows[:, 1], 0.3) + 0.15 * rows[:, 0]) + random.normal(0, 0.08, len(rows))
+            commas = weight > np.quantile(weight[passage.ends == NONE], 1 - COMMA_SHARE)
+        positions = np.where(np.isnan(rows).any(axis=1), -1, _positions(passage, commas))
+        samples = [rows[positions == position] for position in range(5)]
+        if min(map(len, samples[:BEFORE_FILLER])) < FEWEST_ENDS:
+            return None
+        rate = float(np.mean(positions == AT_FILLER))
+        return cls(tuple(own if len(own) else samples[AT_COMMA] for own in samples), rate)
+
+    def hesitate(self, passage: Passage, random: Generator) -> Passage:
+        """The text with this speaker's share of fillers, which come most often where a clause starts."""
+        weight = np.where((passage.ends != NONE) | (passage.commas == 1), 4.0, 1.0)
+        copies = 1 + (random.random(len(passage)) < self.filler_rate * weight / weight.mean())
+        spoken = passage[np.repeat(np.arange(len(passage)), copies)]
+        added = np.cumsum(copies)[copies == 2] - 1
+        spoken.tokens[added] = random.choice(np.array(["uh", "uh", "um"], object), len(added))
+        spoken.ends[added], spoken.commas[added], spoken.capitals[added] = NONE, UNLABELLED, UNLABELLED
+        spoken.speaker[added] = spoken.speaker[(added + 1).clip(max=len(spoken) - 1)]
+        return spoken
+
+    def say(self, passage: Passage, usual: NDArray[np.floating], random: Generator) -> Passage:
+        positions = _positions(passage, passage.commas == 1)
+        drawn = np.empty((len(passage), 2))
+        for position, samples in enumerate(self.samples):
+            drawn[positions == position] = samples[random.integers(len(samples), size=(positions == position).sum())]
+        nominal = np.fromiter(map(nominal_length, passage.tokens), np.float64, len(passage))
+        length = nominal * np.exp(usual + drawn[:, 0])
+        start = np.append(0, np.cumsum(length + drawn[:, 1])[:-1])
+        return replace(passage, start=start, end=start + length, others=())
+
+
+def voices_of(passages: Sequence[Passage], vocabulary: Vocabulary, usual: NDArray[np.floating]) -> list[Voice]:
+    """A voice for every few minutes of the timed passages, which is usually one speaker in one style."""
+    random = np.random.default_rng(0)
+    parts = [
+        passage[first : first + VOICE_WORDS]
+        for passage in passages
+        if passage.timed
+        for first in range(0, len(passage), VOICE_WORDS)
+    ]
+    found = (Voice.of(part, usual[vocabulary.rows(part.tokens.tolist())[:, WORD_COLUMN]], random) for part in parts)
+    return [voice for voice in found if voice is not None]

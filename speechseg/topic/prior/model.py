@@ -1,0 +1,146 @@
+"""The boundary prior: a logistic model of whether a topic starts at each gap."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, dataclass
+from functools import cache, cached_property
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+
+from speechseg.errors import InputError
+from speechseg.topic.arrays import Floats, Indices
+from speechseg.topic.cues.collect import CONDITIONS, Cues
+from speechseg.topic.cues.lexical import WORD_WINDOWS, word_window
+from speechseg.topic.discourse import Discourse
+
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class Balance:
+    """How the default method weighs the words against the prior. These are tuned on dev data, not learnt."""
+
+    theta0: float
+    weight: float
+    """What one unit of the prior's log-odds is worth in units of the lexical score."""
+    evenness: float
+    """A segmentation's prior is proportional to the product of its topics' lengths, to this power."""
+    penalty: float
+    """The cost of a boundary when the count is to be chosen."""
+    brevity: float
+    """Then, too, a topic of n words costs this over n, so that one of a sentence or two needs strong evidence."""
+
+
+@dataclass(frozen=True, eq=False)
+class Weights:
+    """One condition's model."""
+
+    bias: float
+    cues: Mapping[str, float]
+    words: Floats
+    """Shape (word windows, vocabulary)."""
+    balance: Balance
+
+
+@dataclass(frozen=True, eq=False)
+class Prior:
+    language: str
+    vocabulary: tuple[str, ...]
+    conditions: Mapping[str, Weights]
+    edges: Floats
+    """For `hmm`: each word's log-likelihood ratio in a topic's first sentence (row 0) and in its last (row 1)."""
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {word: number for number, word in enumerate(self.vocabulary)}
+
+    def word_numbers(self, discourse: Discourse) -> Indices:
+        """Each piece's place in the vocabulary; -1 if it has none, or the language is another."""
+        numbers = self._numbers if discourse.language == self.language else {}
+        return np.array([numbers.get(form, -1) for form in discourse.pieces.forms], np.intp)[discourse.pieces.form]
+
+    def log_odds(self, discourse: Discourse, cues: Cues) -> Floats:
+        """By position. The cues that a document lacks add nothing."""
+        weights = self.conditions[cues.condition]
+        odds = np.full(len(discourse) + 1, weights.bias)
+        for name, values in cues.flat().items():
+            odds += weights.cues.get(name, 0.0) * values
+        if "words" in cues.groups:
+            numbers = self.word_numbers(discourse)
+            for window, row in zip(WORD_WINDOWS, weights.words, strict=True):
+                first, stop, worth = word_window(discourse, window)
+                totals = np.append(0, np.cumsum(np.append(row, 0)[numbers]))
+                odds += worth * (totals[stop] - totals[first])
+        return odds
+
+    def to_json(self) -> dict[str, Any]:
+        def rows(names: Collection[str], matrix: Floats) -> dict[str, list[float]]:
+            """Zeros at the end of a row are left off."""
+            trimmed = (np.trim_zeros(row, "b").tolist() for row in np.round(matrix, 3) + 0.0)
+            return dict(zip(names, trimmed, strict=True))
+
+        return {
+            "version": VERSION,
+            "language": self.language,
+            "vocabulary": list(self.vocabulary),
+            "conditions": {
+                condition: {
+                    "balance": asdict(weights.balance),
+                    "bias": round(weights.bias, 3),
+                    "cues": {name: round(value, 3) for name, value in sorted(weights.cues.items())},
+                    "words": rows(WORD_WINDOWS, weights.words),
+                }
+                for condition, weights in self.conditions.items()
+            },
+            "edges": rows(("start", "end"), self.edges),
+        }
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Prior:
+        try:
+            if stored["version"] != VERSION:
+                raise InputError(f"the topic prior has version {stored['version']!r}, and this release reads {VERSION}")
+            vocabulary = tuple(map(str, stored["vocabulary"]))
+
+            def matrix(names: Collection[str], rows: Mapping[str, list[float]]) -> Floats:
+                padded = np.zeros((len(names), len(vocabulary)))
+                for row, name in zip(padded, names, strict=True):
+                    row[: len(rows[name])] = _finite(rows[name])
+                return padded
+
+            conditions = {}
+            for condition in CONDITIONS:
+                weights = stored["conditions"][condition]
+                cues = dict(zip(weights["cues"], _finite(list(weights["cues"].values())).tolist(), strict=True))
+                bias = float(_finite(weights["bias"]))
+                balance = Balance(**{name: float(_finite(value)) for name, value in weights["balance"].items()})
+                if min(balance.theta0, balance.weight) <= 0:
+                    raise ValueError("theta0 and weight must be above 0")
+                conditions[condition] = Weights(bias, cues, matrix(WORD_WINDOWS, weights["words"]), balance)
+            edges = matrix(("start", "end"), stored["edges"])
+            return cls(str(stored["language"]), vocabulary, conditions, edges)
+        except KeyError as fault:
+            raise InputError(f"the topic prior lacks {fault}") from None
+        except (TypeError, ValueError, AttributeError, OverflowError) as fault:
+            raise InputError(f"the topic prior is damaged: {fault}") from None
+
+
+def _finite(values: Any) -> Floats:
+    array = np.array(values, float)
+    if not (np.abs(array) < 1e4).all():
+        raise ValueError("a weight is not a number, or is far too large")
+    return array
+
+
+def check_prior(prior: Mapping[str, Any]) -> None:
+    """Raise InputError unless `prior` is what `train_prior` returns."""
+    Prior.from_json(prior)
+
+
+@cache
+def bundled_prior() -> Prior:
+    return Prior.from_json(json.loads(files("speechseg.topic.prior").joinpath("prior.json").read_text("utf8")))

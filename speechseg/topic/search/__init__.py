@@ -1,0 +1,1 @@
+"""From segment scores and boundary priors to boundaries."""

@@ -1,0 +1,51 @@
+"""How many topics a recording has, where a penalty alone cannot tell.
+
+Any two halves of a short text differ in their words, so the best cut always scores well. What marks a change of
+subject is that the terms which recur stay on one side of it.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from speechseg.topic.arrays import Floats, Indices
+from speechseg.topic.discourse import Discourse
+from speechseg.topic.search.dynamic import cut_scores
+from speechseg.topic.search.lattice import Lattice
+
+# Without a clear change, a second topic needs about ten minutes of talk, and each further one three more.
+FREE_WORDS, WORDS_PER_TOPIC = 700, 450
+# A change is clear if the sides share less than this part of what chance would give them. The added terms keep a few
+# sentences with nothing in common from passing.
+CLEAR_OVERLAP, ADDED_TERMS = 0.37, 4
+
+
+def usual_most(discourse: Discourse) -> int:
+    """The most topics that the length alone can justify."""
+    return max(int((discourse.size - FREE_WORDS) // WORDS_PER_TOPIC), 1)
+
+
+def overlap(before: Indices, after: Indices) -> float:
+    """The number of terms on both sides, over the number expected if each occurrence chose its side at random."""
+    counts = np.unique(np.concatenate([before, after]), return_counts=True)[1]
+    share = len(before) / max(len(before) + len(after), 1)
+    expected = (1 - share**counts - (1 - share) ** counts).sum()
+    return float((len(np.intersect1d(before, after)) + ADDED_TERMS) / (expected + ADDED_TERMS))
+
+
+def clear_changes(discourse: Discourse, lattice: Lattice, band: Floats, boundaries: Sequence[int]) -> int:
+    """How many more boundaries come from cutting each segment at its best place, while the change there is clear."""
+    offsets = discourse.term_offsets[lattice.positions]
+    waiting = list(pairwise(np.searchsorted(lattice.positions, [0, *boundaries, len(discourse)]).tolist()))
+    added = 0
+    while waiting:
+        left, right = waiting.pop()
+        places, scores = cut_scores(band, left, right)
+        if np.isfinite(scores).any():
+            cut = int(places[scores.argmax()])
+            sides = discourse.terms[offsets[left] : offsets[cut]], discourse.terms[offsets[cut] : offsets[right]]
+            if overlap(*sides) < CLEAR_OVERLAP:
+                added += 1
+                waiting += [(left, cut), (cut, right)]
+    return added
