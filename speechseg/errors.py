@@ -1,6 +1,31 @@
 """What users may be told. Any other exception that reaches them is a bug."""
 
+from collections.abc import Iterable
 from os import PathLike
+
+
+class Notice(str):
+    """A warning. It is its own message, so it prints and compares as a string; programs go by its `kind`.
+
+    >>> notice = Notice("no audio for channel B", "audio")
+    >>> notice.kind, notice.reworded(f"call7: {notice}").kind
+    ('audio', 'audio')
+    """
+
+    kind: str
+
+    def __new__(cls, message: str, kind: str = "other") -> "Notice":
+        notice = super().__new__(cls, message)
+        notice.kind = kind
+        return notice
+
+    def reworded(self, message: str) -> "Notice":
+        return Notice(message, self.kind)
+
+
+def notices(messages: Iterable[str], kind: str) -> tuple[Notice, ...]:
+    """The messages as notices; those with no kind of their own get this one."""
+    return tuple(message if isinstance(message, Notice) else Notice(message, kind) for message in messages)
 
 
 class SpeechsegError(Exception):

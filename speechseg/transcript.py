@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
+
+from speechseg.errors import InputError
 
 SentenceType = Literal["statement", "question"]
 # From weakest to strongest; a word carries the strongest that it closes.
@@ -167,3 +170,17 @@ def join_words(words: Sequence[Word], forms: Sequence[str] = ()) -> str:
     return "".join([text + " " if word.space_after else text for word, text in zip(words, texts, strict=True)]).rstrip(
         " "
     )
+
+
+def check_words(transcript: Transcript) -> None:
+    """The readers guarantee this, but a Transcript can also be built by hand."""
+    timed = transcript.timed
+    for number, word in enumerate(transcript.words, 1):
+        if not word.text.strip():
+            raise InputError(
+                f"word {number} is blank; pass the words as a list to have it left out", transcript.recording
+            )
+        start, end = word.start, word.end
+        if not (start is not None and end is not None and start <= end < math.inf if timed else start is end is None):
+            cause = f"word {number} runs from {start} to {end}; pass the words as a list to have their times repaired"
+            raise InputError(cause, transcript.recording)

@@ -11,12 +11,9 @@ from speechseg.align.search import FEWEST_WORDS, Search
 from speechseg.align.sound import FRAMES_PER_SECOND, Sound
 from speechseg.align.sphinx import Heard, english_lexicon
 from speechseg.audio import Audio, AudioSource, open_feeds
-from speechseg.errors import InputError
+from speechseg.errors import InputError, Notice, notices
 from speechseg.language import evident_language
 from speechseg.transcript import Phone, Sentence, Transcript, Word
-
-# How a reader's warning about the times that it made up starts. Those times are replaced, so it no longer holds.
-OUTDATED_WARNING = "times were estimated"
 
 
 def align_transcript(transcript: Transcript, audio: Audio, jobs: int) -> Transcript:
@@ -47,9 +44,11 @@ def align_transcript(transcript: Transcript, audio: Audio, jobs: int) -> Transcr
                         phones.append(Phone(label, first / FRAMES_PER_SECOND, stop / FRAMES_PER_SECOND, word.channel))
     if faults and all(word.estimated for word in words):
         raise faults[0]
-    warnings = tuple(warning for warning in transcript.warnings if not warning.startswith(OUTDATED_WARNING))
+    # The times that the reader made up have been replaced, so its warning no longer holds.
+    warnings = tuple(notice for notice in notices(transcript.warnings, "input") if notice.kind != "estimated-times")
     if estimated := sum(word.estimated for word in words):
-        warnings += (f"{estimated} of {len(words)} words were not found in the audio; their times are estimates",)
+        message = f"{estimated} of {len(words)} words were not found in the audio; their times are estimates"
+        warnings += (Notice(message, "alignment"),)
     aligned = replace(transcript, words=tuple(words), phones=tuple(phones), warnings=warnings)
     return _with_sentence_times(aligned, transcript)
 

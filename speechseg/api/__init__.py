@@ -19,7 +19,7 @@ from speechseg.models import Model, load_model
 from speechseg.pipeline import AudioInput, Settings, find_sentences, finish
 from speechseg.sentence.decode.decoder import MarkUse, SentenceOptions
 from speechseg.topic import TopicOptions
-from speechseg.transcript import Segmentation, Transcript
+from speechseg.transcript import Segmentation, Transcript, check_words
 
 Words = Transcript | Segmentation | os.PathLike[str] | str | Mapping[str, Any] | Iterable[Any]
 _FILE_NAME = re.compile(r"\S+\.(ctm|stm|rttm|jsonl?|txt|[ct]sv|srt|sbv|vtt|textgrid|nlp|conllu|gz)", re.IGNORECASE)
@@ -148,7 +148,7 @@ def _bundled_model() -> Model:
 
 def _transcript(words: Words, line_sentences: bool) -> Transcript:
     if isinstance(words, Transcript):
-        _check_words(words)
+        check_words(words)
         return words
     if isinstance(words, os.PathLike):
         return read(words, line_sentences=line_sentences)
@@ -159,20 +159,6 @@ def _transcript(words: Words, line_sentences: bool) -> Transcript:
     if isinstance(words, str) and _FILE_NAME.fullmatch(words):
         raise UsageError(f'a string is taken as text, not as a file name; pass speechseg.read("{words}")')
     return from_object(words)
-
-
-def _check_words(transcript: Transcript) -> None:
-    """The readers guarantee this, but a Transcript can also be built by hand."""
-    timed = transcript.timed
-    for number, word in enumerate(transcript.words, 1):
-        if not word.text.strip():
-            raise InputError(
-                f"word {number} is blank; pass the words as a list to have it left out", transcript.recording
-            )
-        start, end = word.start, word.end
-        if not (start is not None and end is not None and start <= end < math.inf if timed else start is end is None):
-            cause = f"word {number} runs from {start} to {end}; pass the words as a list to have their times repaired"
-            raise InputError(cause, transcript.recording)
 
 
 def segment(

@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from speechseg.audio.find import find_audio
-from speechseg.audio.source import ArraySource, AudioSource, open_file
+from speechseg.audio.opening import open_file
+from speechseg.audio.source import ArraySource, AudioSource
 from speechseg.errors import InputError, UsageError
 from speechseg.transcript import AudioLink, Transcript
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -74,23 +73,6 @@ class ArraySource(AudioSource):
                 # numpy makes int64 from a list of Python integers, which in practice holds 16-bit samples.
                 half = 2.0 ** (8 * block.itemsize - 1 if block.itemsize < 8 else 15)
                 yield (block / half - (block.dtype.kind == "u")).astype(np.float32)
-
-
-def open_file(path: str | os.PathLike[str], name: str | None = None) -> AudioSource:
-    """Whatever soundfile decodes; failing that, whatever the `media` extra does."""
-    from speechseg.audio.media import MediaSource
-    from speechseg.audio.sndfile import SoundFileSource
-
-    location = os.fspath(path)
-    name = name or location
-    try:
-        with open(location, "rb") as file:  # noqa: PTH123
-            head = file.read(16)
-    except OSError as error:
-        raise InputError(f"cannot read the audio: {error.strerror}", name) from None
-    if not head:
-        raise InputError("the audio file is empty", name)
-    return SoundFileSource.of(location, name) or MediaSource.of(location, name, head)
 
 
 class Stream:

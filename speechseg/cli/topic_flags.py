@@ -24,7 +24,7 @@ def _topic_flags(
         str | None,
         typer.Option(metavar="N|FILE", help="A count, or a file of `recording count` lines. Default: chosen."),
     ] = None,
-    topic_method: Annotated[str, typer.Option(metavar="NAME", help=", ".join(METHODS) + ".")] = "speech",
+    topic_method: Annotated[str, typer.Option(metavar="NAME", help=", ".join(METHODS.built_in) + ".")] = "speech",
     granularity: Annotated[
         float, typer.Option(metavar="X", help="2 for about twice as many topics, 0.5 for half as many.")
     ] = 1.0,

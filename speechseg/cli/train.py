@@ -28,7 +28,9 @@ def command(
         list[Path], typer.Argument(metavar="TRAIN...", help="Punctuated transcripts, or folders.", show_default=False)
     ],
     *,
-    method: Annotated[str, typer.Option("--method", metavar="NAME", help=f"One of {', '.join(METHODS)}.")],
+    method: Annotated[
+        str, typer.Option("--method", metavar="NAME", help=f"One of {', '.join(METHODS.built_in)}, or a plug-in.")
+    ],
     dev: Annotated[
         list[Path], typer.Option("--dev", metavar="DEV", help="Held-out transcripts to tune on. Repeatable.")
     ],

@@ -10,7 +10,8 @@ from urllib.parse import quote_from_bytes
 
 import numpy as np
 
-from speechseg.audio.source import Stream, open_file
+from speechseg.audio.opening import open_file
+from speechseg.audio.source import Stream
 from speechseg.errors import SpeechsegError
 from speechseg.transcript import AudioLink
 

@@ -2,37 +2,39 @@
 
 from __future__ import annotations
 
-from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from speechseg.errors import UsageError
+from speechseg.registry import Registry
 
 if TYPE_CHECKING:
     from speechseg.sentence.method import SentenceMethod
 
-# Classes are named, not imported, so that running one method loads none of the others.
-METHODS = {
-    "pause": "pause:Pause",
-    "hmm": "hidden_event.hmm:Hmm",
-    "helm": "hidden_event.helm:Helm",
-    "fhelm": "hidden_event.fhelm:FactoredHelm",
-    "maxent": "classifiers.maxent:Maxent",
-    "boosting": "classifiers.boosting:Boosting",
-    "adaboost": "classifiers.adaboost:AdaBoost",
-    "svm": "classifiers.svm:Svm",
-    "tree": "classifiers.tree:Tree",
-    "naive-bayes": "classifiers.naive_bayes:NaiveBayes",
-    "crf": "classifiers.crf:Crf",
-    "hybrid": "ensemble.hybrid:Hybrid",
-    "combine": "ensemble.combine:Combine",
-    "rerank": "ensemble.rerank:Rerank",
-    "neural": "neural:Neural",
+_BUILT_IN = {
+    "pause": "speechseg.sentence.methods.pause:Pause",
+    "hmm": "speechseg.sentence.methods.hidden_event.hmm:Hmm",
+    "helm": "speechseg.sentence.methods.hidden_event.helm:Helm",
+    "fhelm": "speechseg.sentence.methods.hidden_event.fhelm:FactoredHelm",
+    "maxent": "speechseg.sentence.methods.classifiers.maxent:Maxent",
+    "boosting": "speechseg.sentence.methods.classifiers.boosting:Boosting",
+    "adaboost": "speechseg.sentence.methods.classifiers.adaboost:AdaBoost",
+    "svm": "speechseg.sentence.methods.classifiers.svm:Svm",
+    "tree": "speechseg.sentence.methods.classifiers.tree:Tree",
+    "naive-bayes": "speechseg.sentence.methods.classifiers.naive_bayes:NaiveBayes",
+    "crf": "speechseg.sentence.methods.classifiers.crf:Crf",
+    "hybrid": "speechseg.sentence.methods.ensemble.hybrid:Hybrid",
+    "combine": "speechseg.sentence.methods.ensemble.combine:Combine",
+    "rerank": "speechseg.sentence.methods.ensemble.rerank:Rerank",
+    "neural": "speechseg.sentence.methods.neural:Neural",
 }
 
 
-def method_class(name: str) -> type[SentenceMethod]:
-    """The class behind a `--method` name."""
-    if name not in METHODS:
-        raise UsageError(f'there is no sentence method "{name}"; choose from {", ".join(METHODS)}')
-    module, _, attribute = METHODS[name].partition(":")
-    return getattr(import_module(f"{__name__}.methods.{module}"), attribute)
+def _accept(given: Any) -> type[SentenceMethod]:
+    from speechseg.sentence.method import SentenceMethod
+
+    if not (isinstance(given, type) and issubclass(given, SentenceMethod) and hasattr(given, "name")):
+        raise TypeError("expected a subclass of SentenceMethod that has a name, or a scikit-learn classifier")
+    return given
+
+
+METHODS: Registry[type[SentenceMethod]] = Registry("sentence method", "speechseg.sentence_methods", _BUILT_IN, _accept)
+method_class = METHODS.find

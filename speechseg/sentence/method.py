@@ -91,6 +91,22 @@ class SentenceMethod(ABC):
 
     name: ClassVar[str]
     """Its `--method` name."""
+    accepts: ClassVar[frozenset[str]] = frozenset()
+    """The options that it reads besides the seed and the features: order, text, arpa, viterbi, parts, adapt, scores."""
+    learns_from_audio: ClassVar[bool] = True
+    """False spares training the measuring of audio."""
+    works_without_words: ClassVar[bool] = False
+    """Whether it was trained to do without words, as it must in a language that it does not know."""
+
+    @classmethod
+    def check(cls, options: TrainOptions) -> None:
+        """Raise for what can be refused before any data is read."""
+        return
+
+    @classmethod
+    def trains(cls, options: TrainOptions) -> list[type[SentenceMethod]]:
+        """The methods that `fit` will train: this one, and any parts that are not given ready."""
+        return [cls]
 
     @classmethod
     @abstractmethod

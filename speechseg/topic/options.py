@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from speechseg.errors import UsageError
-from speechseg.topic.methods import METHODS
+from speechseg.topic.methods import METHODS, SegmentScore
 
 CUE_GROUPS = ("pause", "rate", "overlap", "position", "speakers", "words", "cohesion", "pitch", "energy", "layout")
 TILINGS = ("block", "vocabulary")
@@ -15,7 +15,8 @@ THETA0_LIMITS = (1e-6, 1e6)
 class TopicOptions:
     """Settings for all the recordings of a call. A method ignores those that name other methods."""
 
-    method: str = "speech"
+    method: str | SegmentScore = "speech"
+    """A method's name, or your own score of a segment."""
     granularity: float = 1.0
     """Multiplies the number of topics that the method chooses. A given count overrides it."""
     min_duration: float | None = None
@@ -40,7 +41,7 @@ class TopicOptions:
     """texttiling: compare blocks in this many latent dimensions; 0 compares their terms."""
 
     def __post_init__(self) -> None:
-        _check_choice("topic method", self.method, tuple(METHODS))
+        METHODS.find(self.method)
         _check_choice("tiling", self.tiling, TILINGS)
         for group in self.without:
             _check_choice("cue", group, CUE_GROUPS)

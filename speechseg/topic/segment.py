@@ -1,11 +1,11 @@
 """Documents in, titled topics out."""
 
 from collections.abc import Mapping, Sequence
-from importlib import import_module
 from itertools import pairwise
 from typing import Any
 
 from speechseg.language.stopwords import stop_words
+from speechseg.registry import resolve
 from speechseg.topic.cohesion import cohesion_curve
 from speechseg.topic.discourse import Discourse
 from speechseg.topic.methods import METHODS
@@ -25,8 +25,8 @@ def segment_topics(
 ) -> list[TopicResult]:
     """A result for each document. `prior` is what `train_prior` returned; None is the bundled one."""
     model = bundled_prior() if prior is None else Prior.from_json(prior)
-    method = METHODS[options.method]
-    segment = import_module(f"speechseg.topic.methods.{method.module}").segment
+    method = METHODS.find(options.method)
+    segment = resolve(method.segment)
     spoken = [index for index, document in enumerate(documents) if document.sentences]
     results = [TopicResult()] * len(documents)
     for batch in [spoken] if method.corpus_wide else [[index] for index in spoken]:

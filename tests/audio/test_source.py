@@ -7,7 +7,8 @@ import pytest
 import soundfile
 
 from speechseg.audio import Stream
-from speechseg.audio.source import ArraySource, open_file
+from speechseg.audio.opening import open_file
+from speechseg.audio.source import ArraySource
 from speechseg.errors import InputError, MissingExtraError
 
 RATE = 16_000

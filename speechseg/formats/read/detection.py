@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from speechseg.errors import InputError, UsageError
 from speechseg.formats.read.assembly.assemble import Result, Unparsed
@@ -24,6 +24,8 @@ from speechseg.formats.read.readers import (
     vtt,
     word_table,
 )
+from speechseg.registry import Registry
+from speechseg.transcript import Transcript, check_words
 
 
 def always(source: InputFile) -> bool:
@@ -36,6 +38,8 @@ def never(source: InputFile) -> bool:
 
 @dataclass(frozen=True)
 class Reader:
+    """An input format: how to know a file of it, and how to read its recordings."""
+
     matches: Callable[[InputFile], bool]
     read: Callable[[InputFile, ReadOptions], Iterator[Result | Unparsed]]
     suffixes: tuple[str, ...] = ()
@@ -44,7 +48,7 @@ class Reader:
 
 
 # In the order in which they are tried.
-READERS = {
+_BUILT_IN = {
     "kaldi": Reader(kaldi.matches, kaldi.read, (), always),
     "json": Reader(json_file.matches, json_file.read, (".json", ".jsonl"), json_file.names_recordings),
     "textgrid": Reader(textgrid.matches, textgrid.read, (".textgrid",)),
@@ -60,6 +64,24 @@ READERS = {
     "choi": Reader(choi.matches, choi.read),
     "text": Reader(never, text.read),
 }
+
+
+def _accept(given: object) -> Reader:
+    """A user's reader, whose transcripts are checked as ours need not be."""
+    if not isinstance(given, Reader):
+        raise TypeError("expected a speechseg.Reader")
+
+    def read(source: InputFile, options: ReadOptions) -> Iterator[Result | Unparsed]:
+        for transcript in given.read(source, options):
+            if not isinstance(transcript, Transcript):
+                raise UsageError(f"a reader must yield Transcripts, not {type(transcript).__name__}")
+            check_words(transcript)
+            yield transcript
+
+    return replace(given, read=read, names_recordings=always)
+
+
+READERS: Registry[Reader] = Registry("input format", "speechseg.readers", _BUILT_IN, _accept)
 # Other names that people know these formats by.
 _ALIASES = {"jsonl": "json", "lhotse": "json", "whisper": "json", "nlp": "table", "csv": "table", "tsv": "table"}
 # Formats that are not read, and whose markup must not pass for words.
@@ -77,14 +99,24 @@ def checked_name(name: str) -> str:
     return known
 
 
+def _candidates(source: InputFile) -> Iterator[str]:
+    """Plug-ins come first unless the extension is one of ours. Then they are looked for only if nothing matches."""
+    ours = any(source.suffix in reader.suffixes for reader in _BUILT_IN.values())
+    if not ours:
+        yield from READERS.plug_ins
+    yield from READERS.built_in
+    if ours:
+        yield from READERS.plug_ins
+
+
 def detect(source: InputFile) -> str:
     """The format that the content matches.
 
     A file that is named as a format but matches none gets that format's error message, since reading it as prose
     would hide the damage.
     """
-    found = next((name for name, format in READERS.items() if format.matches(source)), None)
-    named = (name for name, format in READERS.items() if source.suffix in format.suffixes)
+    found = next((name for name in _candidates(source) if READERS[name].matches(source)), None)
+    named = (name for name in _candidates(source) if source.suffix in READERS[name].suffixes)
     for pattern, cause in () if found else _UNREAD:
         if re.match(pattern, source.head.lstrip(), re.IGNORECASE):
             raise InputError(cause, source.name)

@@ -2,14 +2,15 @@
 
 import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 from typing import Literal
 
 from speechseg.errors import InputError, UsageError
 from speechseg.files import StrPath
 from speechseg.formats.write.options import WriteOptions
+from speechseg.registry import Registry, resolve
 from speechseg.transcript import Segmentation, Transcript
 
 DEFAULT_OPTIONS = WriteOptions()
@@ -19,8 +20,8 @@ DEFAULT_OPTIONS = WriteOptions()
 class Writer:
     """An output format, and what it asks of a result."""
 
-    function: str
-    """`module.name` of a function from a Segmentation and WriteOptions to text."""
+    function: Callable[[Segmentation, WriteOptions], str] | str
+    """Gives one recording's text. Our own are named, as `module.name`, so that only the one in use is imported."""
     description: str
     extensions: tuple[str, ...]
     """The first names the files in a folder."""
@@ -35,7 +36,7 @@ class Writer:
     min_topic_seconds: float = 0.0
 
 
-WRITERS = {
+_BUILT_IN = {
     "text": Writer("text.render", "readable text", (".txt",), "many", "\n", needs_times=False),
     "jsonl": Writer("jsonl.render", "JSON Lines", (".jsonl", ".json"), "many", needs_times=False),
     "ctm": Writer("ctm.render", "CTM", (".ctm",), "many"),
@@ -57,6 +58,17 @@ WRITERS = {
     "ffmetadata": Writer("chapters.render_ffmetadata", "FFmetadata", (".ffmetadata", ".ffmeta"), needs_topics=True),
     "html": Writer("page.render", "HTML page", (".html", ".htm"), needs_times=False, needs_evidence=True),
 }
+
+
+def _accept(given: object) -> Writer:
+    if not isinstance(given, Writer) or not callable(given.function) or given.holds == "folder":
+        raise TypeError("expected a speechseg.Writer of files, with a function")
+    if isinstance(given.extensions, str) or not given.extensions:
+        raise TypeError('its extensions must be a tuple such as (".xyz",)')
+    return given
+
+
+WRITERS: Registry[Writer] = Registry("output format", "speechseg.writers", _BUILT_IN, _accept)
 _ALIGNMENT_WRITERS = {"ctm": "ctm.render_words", "phones": "ctm.render_phones", "textgrid": "textgrid.render_alignment"}
 
 
@@ -81,7 +93,11 @@ def format_for(path: StrPath | None, format: str | None = None) -> str:
     if not Path(name).suffix:
         return "text"
     dotted = "." + re.sub(r"[_-]", ".", name)
-    matches = [(len(e), n) for n, writer in WRITERS.items() for e in writer.extensions if dotted.endswith(e.lower())]
+
+    def matching(names: tuple[str, ...]) -> list[tuple[int, str]]:
+        return [(len(e), n) for n in names for e in WRITERS[n].extensions if dotted.endswith(e.lower())]
+
+    matches = matching(WRITERS.built_in) or matching(WRITERS.plug_ins)
     if not matches:
         known = ", ".join(writer.extensions[0] for writer in WRITERS.values() if writer.extensions)
         raise UsageError(f'{path}: no format has the extension "{Path(name).suffix}"; give --format, or use {known}')
@@ -121,6 +137,6 @@ def render_alignment(transcript: Transcript, format: str) -> str:
     return _call(_ALIGNMENT_WRITERS[format], transcript)
 
 
-def _call(function: str, *arguments: object) -> str:
-    module, name = function.split(".")
-    return getattr(import_module(f"{__package__}.{module}"), name)(*arguments)
+def _call(function: Callable[..., str] | str, *arguments: object) -> str:
+    named = f"{__package__}.{function.replace('.', ':')}" if isinstance(function, str) else function
+    return resolve(named)(*arguments)

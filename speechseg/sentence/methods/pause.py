@@ -27,6 +27,7 @@ class Pause(SentenceMethod):
     """
 
     name = "pause"
+    learns_from_audio = False
     slope: float
     intercept: float
     end_rate: float

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from speechseg.errors import InputError
+from speechseg.errors import InputError, Notice
 from speechseg.formats.read.assembly.draft import Utterance, WordDraft, freeze
 from speechseg.formats.read.assembly.joining import Style, join_tokens
 from speechseg.formats.read.assembly.timing import estimate_times, in_time_order, shortest_time
@@ -116,7 +116,7 @@ def _repair_times(words: list[Any]) -> list[WordDraft]:
 def _remarks(words: list[Any], disordered: list[WordDraft]) -> list[str]:
     if not words:
         return ["holds no words"]
-    remarks = []
+    remarks: list[str] = []
     if disordered:
         first = disordered[0]
         remarks.append(
@@ -124,7 +124,8 @@ def _remarks(words: list[Any], disordered: list[WordDraft]) -> list[str]:
             f"({first.start:.2f} s); the order of the words was kept"
         )
     if estimated := [word for word in words if word.estimated]:
-        remarks.append(f"times were estimated for {len(estimated):,} of {len(words):,} words that had none")
+        message = f"times were estimated for {len(estimated):,} of {len(words):,} words that had none"
+        remarks.append(Notice(message, "estimated-times"))
     measured = [word for word in words[:50] if word.start is not None and not word.estimated]
     lengths = sorted(word.end - word.start for word in measured)
     # An end time that was read as a duration makes every word last longer than all that came before it.

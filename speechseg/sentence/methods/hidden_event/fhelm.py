@@ -92,6 +92,8 @@ class FactoredHelm(SequenceMethod):
     """A HELM that backs off from words to their suffixes and classes, and so knows something of unseen words."""
 
     name = "fhelm"
+    accepts = frozenset({"order", "text", "viterbi"})
+    learns_from_audio = False
     factors: Factors
     induced: FactoredModel
     tagged: FactoredModel | None

@@ -30,6 +30,8 @@ class Helm(SequenceMethod):
     """P(words, labels) is the n-gram probability of the words with an event token at each sentence end."""
 
     name = "helm"
+    accepts = frozenset({"order", "text", "arpa", "viterbi"})
+    learns_from_audio = False
     model: NgramModel
     events: tuple[Event, ...]
 

@@ -64,6 +64,8 @@ class Hmm(SequenceMethod):
     """
 
     name = "hmm"
+    accepts = frozenset({"text", "viterbi"})
+    learns_from_audio = False
     vocabulary: Sequence[str] = field(repr=False)
     emissions: Scores = field(repr=False)
     """log P(word, label | state), shape (words + 1, 3). The last row is for unknown words."""

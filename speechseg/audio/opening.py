@@ -1,0 +1,23 @@
+"""Choosing the decoder for an audio file."""
+
+import os
+
+from speechseg.audio.source import AudioSource
+from speechseg.errors import InputError
+
+
+def open_file(path: str | os.PathLike[str], name: str | None = None) -> AudioSource:
+    """Whatever soundfile decodes; failing that, whatever the `media` extra does."""
+    from speechseg.audio.media import MediaSource
+    from speechseg.audio.sndfile import SoundFileSource
+
+    location = os.fspath(path)
+    name = name or location
+    try:
+        with open(location, "rb") as file:  # noqa: PTH123
+            head = file.read(16)
+    except OSError as error:
+        raise InputError(f"cannot read the audio: {error.strerror}", name) from None
+    if not head:
+        raise InputError("the audio file is empty", name)
+    return SoundFileSource.of(location, name) or MediaSource.of(location, name, head)
