@@ -10,8 +10,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from speechseg.api import Segmenter, read, read_all, segment, write
-    from speechseg.errors import InputError, MissingExtraError, SpeechsegError, UsageError
+    from speechseg.api.reading import read, read_all
+    from speechseg.api.segmenting import Segmenter, segment
+    from speechseg.api.writing import write
+    from speechseg.errors import InputError, MissingExtraError, Notice, SpeechsegError, UsageError
+    from speechseg.formats.read.detection import Reader
+    from speechseg.formats.write import Writer
     from speechseg.topic import TopicOptions
     from speechseg.transcript import Segmentation, Sentence, Topic, Transcript, Word
 
@@ -19,6 +23,8 @@ __version__ = "0.1.0"
 __all__ = [
     "InputError",
     "MissingExtraError",
+    "Notice",
+    "Reader",
     "Segmentation",
     "Segmenter",
     "Sentence",
@@ -28,18 +34,25 @@ __all__ = [
     "Transcript",
     "UsageError",
     "Word",
+    "Writer",
     "read",
     "read_all",
     "segment",
     "write",
 ]
 
-# The names are imported on first use, so that the command starts without numpy. The rest are in `api`.
-_MODULES = {
-    **dict.fromkeys(("InputError", "MissingExtraError", "SpeechsegError", "UsageError"), "errors"),
-    **dict.fromkeys(("Segmentation", "Sentence", "Topic", "Transcript", "Word"), "transcript"),
-    "TopicOptions": "topic",
+# The names are imported on first use, so that the command starts without numpy.
+_EXPORTS = {
+    "api.reading": "read read_all",
+    "api.segmenting": "Segmenter segment",
+    "api.writing": "write",
+    "errors": "InputError MissingExtraError Notice SpeechsegError UsageError",
+    "formats.read.detection": "Reader",
+    "formats.write": "Writer",
+    "topic": "TopicOptions",
+    "transcript": "Segmentation Sentence Topic Transcript Word",
 }
+_MODULES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 
 # Hidden from type checkers, which would otherwise accept any misspelt name.
 if not TYPE_CHECKING:
@@ -47,7 +60,7 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.{_MODULES.get(name, 'api')}"), name)
+        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__"]

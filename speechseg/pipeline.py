@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from speechseg.errors import InputError, MissingExtraError
+from speechseg.acoustics import AudioInput, analyse
+from speechseg.errors import Notice, notices
 from speechseg.language import UNDETERMINED, base_code, evident_language
 from speechseg.prosody.extract import extract
 from speechseg.prosody.track import STEP, Track
@@ -21,13 +21,10 @@ from speechseg.sentence.decode.decoder import SentenceOptions
 from speechseg.sentence.decode.marks import Marks
 from speechseg.sentence.method import NONE, Prediction
 from speechseg.topic import TopicDocument, TopicOptions, TopicResult, segment_topics
-from speechseg.transcript import AudioLink, Contour, Evidence, Segmentation, Sentence, Transcript
+from speechseg.transcript import Contour, Evidence, Segmentation, Sentence, Transcript
 
 if TYPE_CHECKING:
     from speechseg.models import Model
-
-AudioInput = str | PathLike[str] | tuple[Any, float]
-"""A file, a folder that holds RECORDING.*, or samples with their rate."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +56,7 @@ class PartialResult:
         return replace(
             result,
             topics=found.topics,
-            warnings=result.warnings + _about(result, found.warnings),
+            warnings=result.warnings + _about(result, notices(found.warnings, "topics")),
             evidence=replace(result.evidence or Evidence(), cohesion=found.cohesion),
         )
 
@@ -83,7 +80,9 @@ def find_sentences(
     """Everything before the topics. No model is needed to keep the input's sentences."""
     language = _language(transcript, base_code(model.language) if model else "en", settings.language)
     transcript = replace(transcript, language=language)
-    transcript, tracks = _listen(transcript, audio, settings, jobs)
+    transcript, tracks = analyse(
+        transcript, audio, align=settings.sentences is not None, run_pipes=settings.run_pipes, jobs=jobs
+    )
     general: list[str] = []
     if model is None or settings.sentences is None:
         sentences = stated_sentences(transcript)
@@ -94,7 +93,7 @@ def find_sentences(
         transcript.recording,
         sentences,
         language=language,
-        warnings=(*_about(transcript, transcript.warnings), *general),
+        warnings=(*_about(transcript, notices(transcript.warnings, "input")), *notices(general, "model")),
         audio=transcript.audio,
         evidence=Evidence(contours=contours),
         source=transcript.source,
@@ -122,57 +121,9 @@ def about(recording: str, source: str | None, message: str) -> str:
     return f"{source}: {message}" if own_file else f"{source}: {recording}: {message}"
 
 
-def _about(subject: Transcript | Segmentation, warnings: Sequence[str]) -> tuple[str, ...]:
+def _about(subject: Transcript | Segmentation, warnings: Sequence[Notice]) -> tuple[Notice, ...]:
     """A warning that does not pass through here holds for the whole run, and so is said only once."""
-    return tuple(about(subject.recording, subject.source, warning) for warning in warnings)
-
-
-def _listen(
-    transcript: Transcript, audio: AudioInput | None, settings: Settings, jobs: int
-) -> tuple[Transcript, Mapping[str | None, Track]]:
-    """The transcript, aligned if it lacked word times, and the audio's pitch and level by channel."""
-    if not transcript.words or (audio is None and not transcript.audio):
-        return transcript, {}
-    from speechseg.audio import usable_audio
-    from speechseg.prosody.measure import measure
-
-    sound: tuple[Any, float] | tuple[AudioLink, ...] | None
-    if isinstance(audio, tuple):
-        sound = audio
-    else:
-        sound, warnings = usable_audio(transcript, audio, settings.run_pipes)
-        transcript = _warned(replace(transcript, audio=sound or transcript.audio), *warnings)
-    if sound is None:
-        return transcript, {}
-    try:
-        if settings.sentences is not None:
-            transcript = _aligned(transcript, sound, jobs)
-        measured = measure(transcript, sound, jobs)
-    except (InputError, MissingExtraError) as fault:
-        # Audio that only a wav.scp names was not asked for, so the words are segmented without it.
-        if audio is not None:
-            raise
-        return _warned(transcript, f"audio not used: {fault}"), {}
-    return _warned(transcript, *measured.warnings), measured.tracks
-
-
-def _aligned(transcript: Transcript, sound: Any, jobs: int) -> Transcript:
-    from speechseg.align import align, needs_alignment
-
-    if not needs_alignment(transcript):
-        return transcript
-    if transcript.language != "en":
-        return _warned(transcript, "the words were not aligned to the audio: only English can be")
-    try:
-        return align(transcript, sound, jobs)
-    except MissingExtraError as fault:
-        if not transcript.timed:
-            raise
-        return _warned(transcript, f"the word times stay estimates: {fault}")
-
-
-def _warned(transcript: Transcript, *warnings: str) -> Transcript:
-    return replace(transcript, warnings=transcript.warnings + warnings)
+    return tuple(warning.reworded(about(subject.recording, subject.source, warning)) for warning in warnings)
 
 
 def _decode(
@@ -213,8 +164,7 @@ def _about_words(transcript: Transcript, model: Model) -> list[str]:
     if transcript.language == model.language:
         return []
     which = "this text's language" if transcript.language == UNDETERMINED else f'the language "{transcript.language}"'
-    # Only the network was trained to do without words; the other methods look them up and find few.
-    effect = "sentences rest on" if model.method.name == "neural" else "it knows few of the words, and relies on"
+    effect = "sentences rest on" if model.method.works_without_words else "it knows few of the words, and relies on"
     return [
         f'the model is for "{model.language}" and not for {which}, so {effect} the input\'s marks, timing and '
         "prosody; to use the words too, train a model and give it with --model, or correct --language"

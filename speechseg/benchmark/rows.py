@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from speechseg import api
+from speechseg.api import reading, segmenting
 from speechseg.audio import find_audio
 from speechseg.benchmark import material, rivals
 from speechseg.benchmark.stopwatch import Cost, cost_of
@@ -85,7 +85,7 @@ def _audio(bench: Bench) -> Iterator[Result]:
         words, audio = bench.spoken(bench.sized(60))
     else:
         words, audio = bench.transcripts, bench.audio
-    links = [link for transcript in api.read_all(words) for link in find_audio(transcript, audio) or ()]
+    links = [link for transcript in reading.read_all(words) for link in find_audio(transcript, audio) or ()]
     ours = bench.run("segment", words, "--audio", audio, "--marks", "ignore")
     files = dict.fromkeys(Path(link.location) for link in links)
     praat, seconds = min(rivals.praat_pitch(files) for _ in range(bench.repeat))
@@ -98,7 +98,7 @@ def _audio(bench: Bench) -> Iterator[Result]:
 def _distilbert(bench: Bench) -> Iterator[Result]:
     words = bench.words(bench.sized(20_000))
     theirs = min(rivals.distilbert_tagging([word.text for word in words]) for _ in range(bench.repeat))
-    segmenter = api.Segmenter(bench.model, topics=False)
+    segmenter = segmenting.Segmenter(bench.model, topics=False)
     segmenter.segment(Transcript("warm-up", tuple(words[: rivals.WINDOW_WORDS])))
     times = []
     for _ in range(bench.repeat):
@@ -111,7 +111,7 @@ def _distilbert(bench: Bench) -> Iterator[Result]:
 
 def _texttiling(bench: Bench) -> Iterator[Result]:
     folder = bench.chapters or material.write_chapters(bench.scratch / "chapters", bench.sized(227))
-    documents = [[s.text for s in chapter.sentences] for chapter in api.read_all(folder, line_sentences=True)]
+    documents = [[s.text for s in chapter.sentences] for chapter in reading.read_all(folder, line_sentences=True)]
     theirs = min(rivals.nltk_texttiling(documents, stop_words("en")) for _ in range(bench.repeat))
     ours = bench.run("topics", folder)
     yield Result(f"topics on {len(documents)} chapters", ours.cpu, "NLTK's TextTiling", theirs, at_least=5)

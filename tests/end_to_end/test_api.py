@@ -9,15 +9,15 @@ from pathlib import Path
 import pytest
 
 import speechseg
-from speechseg import api
+from speechseg.api import reading, segmenting, writing
 from speechseg.formats.read import ReadOptions
 from speechseg.formats.write import WriteOptions
 
 ROWS = [("are", 0.4, 0.6), ("we", 0.6, 0.8), ("ready", 0.8, 1.3), ("yes", 3.0, 3.3), ("we", 3.3, 3.5), ("are", 3.5, 4)]
 
 
-def test_the_public_names_are_frozen():
-    assert {getattr(speechseg, name).__name__ for name in speechseg.__all__} == {
+def test_the_released_names_stay_public():
+    assert {getattr(speechseg, name).__name__ for name in speechseg.__all__} >= {
         *("read", "read_all", "segment", "write", "Segmenter", "TopicOptions"),
         *("Word", "Transcript", "Sentence", "Topic", "Segmentation"),
         *("SpeechsegError", "InputError", "UsageError", "MissingExtraError"),
@@ -26,9 +26,9 @@ def test_the_public_names_are_frozen():
 
 
 def test_the_typed_keywords_are_those_that_are_accepted():
-    assert set(api.ReadKeywords.__annotations__) == {field.name for field in fields(ReadOptions)}
-    assert set(api.WriteKeywords.__annotations__) == {field.name for field in fields(WriteOptions)}
-    assert set(api.SegmenterKeywords.__annotations__) == set(inspect.signature(speechseg.Segmenter).parameters)
+    assert set(reading.ReadKeywords.__annotations__) == {field.name for field in fields(ReadOptions)}
+    assert set(writing.WriteKeywords.__annotations__) == {field.name for field in fields(WriteOptions)}
+    assert set(segmenting.SegmenterKeywords.__annotations__) == set(inspect.signature(speechseg.Segmenter).parameters)
 
 
 def test_three_lines_do_what_the_command_does(segment, ctm, wav):

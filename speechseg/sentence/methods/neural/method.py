@@ -44,6 +44,8 @@ class Neural(SentenceMethod):
     """
 
     name: ClassVar[str] = "neural"
+    accepts = frozenset({"text", "adapt"})
+    works_without_words = True
 
     network: Network
     vocabulary: Vocabulary

@@ -1,0 +1,63 @@
+"""Transcripts from files and from objects in memory."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+from speechseg.errors import InputError, UsageError
+from speechseg.files import StrPath
+from speechseg.formats.read import ReadOptions, from_object, read_transcripts
+from speechseg.formats.read.detection import READERS, Reader
+from speechseg.transcript import Segmentation, Transcript, check_words
+
+Words = Transcript | Segmentation | os.PathLike[str] | str | Mapping[str, Any] | Iterable[Any]
+_FILE_NAME = re.compile(r"\S+\.(ctm|stm|rttm|jsonl?|txt|[ct]sv|srt|sbv|vtt|textgrid|nlp|conllu|gz)", re.IGNORECASE)
+
+
+class ReadKeywords(TypedDict, total=False):
+    format: str | Reader | None
+    encoding: str | None
+    phones: StrPath | None
+    speakers: StrPath | None
+    segments: StrPath | None
+    word_symbols: StrPath | None
+    phone_symbols: StrPath | None
+    line_sentences: bool
+
+
+def read_all(path: StrPath, **options: Unpack[ReadKeywords]) -> Iterator[Transcript]:
+    """The recordings in a file, a folder or a Kaldi data directory, one at a time. The format is detected."""
+    values: dict[str, Any] = dict(options)
+    for name in ("phones", "speakers", "segments", "word_symbols", "phone_symbols"):
+        if values.get(name) is not None:
+            values[name] = Path(values[name])
+    if values.get("format") is not None:
+        values["format"] = READERS.name_for(values["format"])
+    return read_transcripts(Path(path), ReadOptions(**values))
+
+
+def read(path: StrPath, **options: Unpack[ReadKeywords]) -> Transcript:
+    """The one recording in a file. The format is detected."""
+    found = list(islice(read_all(path, **options), 2))
+    if len(found) != 1:
+        raise InputError("it holds several recordings; use read_all" if found else "it holds no recording", path)
+    return found[0]
+
+
+def as_transcript(words: Words, line_sentences: bool = False) -> Transcript:
+    """Whatever the public functions take as words."""
+    if isinstance(words, Transcript):
+        check_words(words)
+        return words
+    if isinstance(words, os.PathLike):
+        return read(words, line_sentences=line_sentences)
+    if isinstance(words, Segmentation):
+        own = tuple(word for sentence in words.sentences for word in sentence.words)
+        return Transcript(words.recording, own, (), words.language, words.source, words.audio, words.sentences)
+    # Text never opens a file, so a service can pass on what its users send.
+    if isinstance(words, str) and _FILE_NAME.fullmatch(words):
+        raise UsageError(f'a string is taken as text, not as a file name; pass speechseg.read("{words}")')
+    return from_object(words)

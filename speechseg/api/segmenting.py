@@ -1,0 +1,112 @@
+"""Sentences and topics of one recording. Warnings are in `Segmentation.warnings`."""
+
+import os
+from functools import cache
+from numbers import Integral, Real
+from pathlib import Path
+from typing import TypedDict, Unpack
+
+from speechseg.acoustics import AudioInput
+from speechseg.api.reading import Words, as_transcript
+from speechseg.errors import UsageError
+from speechseg.files import StrPath
+from speechseg.language import language_code
+from speechseg.models import Model, load_model
+from speechseg.pipeline import Settings, find_sentences, finish
+from speechseg.sentence.decode.decoder import MarkUse, SentenceOptions
+from speechseg.topic import TopicOptions
+from speechseg.transcript import Segmentation
+
+
+class SegmenterKeywords(TypedDict, total=False):
+    model: StrPath | None
+    marks: MarkUse
+    language: str | None
+    sentence_length: float
+    threshold: float | None
+    max_duration: float | None
+    max_chars: int | None
+    topics: bool | TopicOptions
+    run_pipes: bool
+
+
+class Segmenter:
+    """Loads a model once and segments any number of recordings. Threads may share it.
+
+    `model` is a directory from `speechseg train`, or None for the bundled English model. The other arguments are
+    the flags of `speechseg segment`; `topics` is False for none, or a `TopicOptions`.
+    """
+
+    def __init__(
+        self,
+        model: StrPath | None = None,
+        *,
+        marks: MarkUse = "keep",
+        language: str | None = None,
+        sentence_length: float = 1.0,
+        threshold: float | None = None,
+        max_duration: float | None = None,
+        max_chars: int | None = None,
+        topics: bool | TopicOptions = True,
+        run_pipes: bool = False,
+    ) -> None:
+        self._settings = Settings(
+            SentenceOptions(marks, threshold, sentence_length, max_duration, max_chars),
+            _topic_options(topics),
+            language and language_code(language),
+            run_pipes,
+        )
+        self._model = _bundled_model() if model is None else load_model(Path(model))
+
+    def segment(self, words: Words, audio: AudioInput | None = None, *, num_topics: int | None = None) -> Segmentation:
+        """The sentences and topics of one recording.
+
+        `words` is a Transcript, a `pathlib.Path` to read, a recogniser's result such as Whisper's, a list of words
+        (Word records, dicts, `(text, start, end)` tuples or strings), or running text. `audio` is a file, a folder
+        that holds RECORDING.*, or `(samples, rate)`. Without `num_topics` the model chooses how many there are.
+        """
+        return self._run(self._settings, words, audio, num_topics)
+
+    def topics(self, words: Words, audio: AudioInput | None = None, *, num_topics: int | None = None) -> Segmentation:
+        """The topics of one recording, over the sentences that it already has."""
+        own = self._settings
+        settings = Settings(None, own.topics or TopicOptions(), own.language, own.run_pipes)
+        return self._run(settings, words, audio, num_topics)
+
+    def _run(self, settings: Settings, words: Words, audio: AudioInput | None, count: int | None) -> Segmentation:
+        if count is not None and (settings.topics is None or not isinstance(count, Integral) or count < 1):
+            raise UsageError(f"num_topics is {count!r}, but must be a whole number from 1, and topics must be on")
+        if not (audio is None or isinstance(audio, str | os.PathLike) or _is_samples_and_rate(audio)):
+            raise UsageError("audio must be a path, or samples with their rate, as in (samples, 16000)")
+        transcript = as_transcript(words, line_sentences=settings.sentences is None)
+        return finish(
+            find_sentences(transcript, self._model, settings, audio, count and int(count)), self._model, settings
+        )
+
+
+def _is_samples_and_rate(audio: object) -> bool:
+    return isinstance(audio, tuple) and len(audio) == 2 and isinstance(audio[1], Real)
+
+
+def _topic_options(topics: bool | TopicOptions) -> TopicOptions | None:
+    if isinstance(topics, TopicOptions):
+        return topics
+    if not isinstance(topics, bool):
+        raise UsageError(f"topics is {topics!r}, but must be True, False or a TopicOptions; a count is num_topics")
+    return TopicOptions() if topics else None
+
+
+@cache
+def _bundled_model() -> Model:
+    return load_model(None)
+
+
+def segment(
+    words: Words,
+    audio: AudioInput | None = None,
+    *,
+    num_topics: int | None = None,
+    **options: Unpack[SegmenterKeywords],
+) -> Segmentation:
+    """`Segmenter(**options).segment(words, audio, num_topics=num_topics)`. The bundled model is loaded only once."""
+    return Segmenter(**options).segment(words, audio, num_topics=num_topics)
