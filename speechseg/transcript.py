@@ -90,6 +90,8 @@ class Topic:
     keywords: tuple[str, ...] = ()
     confidence: float | None = None
     """How sure the boundary before this topic is; None for the first topic."""
+    subtopics: tuple[Topic, ...] = ()
+    """None, or two or more that cover this topic. Their `first_sentence` counts in the whole recording too."""
 
 
 @dataclass(frozen=True, slots=True)

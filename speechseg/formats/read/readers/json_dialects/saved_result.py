@@ -35,15 +35,31 @@ def _transcript(node: Node) -> Transcript:
     check_word_count(len(words))
     if len({word.start is None for word in words}) > 1:
         raise node.error("some words have times and some have none")
-    topics: list[Topic] = []
-    for item in node.get("topics").objects():
-        first = item.get("first_sentence").integer()
-        if not (topics[-1].first_sentence < first < len(sentences) if topics else first == 0 and sentences):
-            raise item.error(f"topics must start at sentence 0 and go forward, but this one starts at {first}")
-        keywords = tuple(keyword.text() for keyword in item.get("keywords").items())
-        topics.append(Topic(first, item.get("title").text(), *_span(item), keywords, item.get("confidence").number()))
+    topics = _topics(node, "topics", 0, len(sentences))
     language = node.get("language").label()
-    return Transcript(node.get("recording").text(), words, language=language, sentences=sentences, topics=tuple(topics))
+    return Transcript(node.get("recording").text(), words, language=language, sentences=sentences, topics=topics)
+
+
+def _topics(node: Node, key: str, first: int, stop: int) -> tuple[Topic, ...]:
+    """The topics or subtopics that cover the sentences from `first` up to `stop`."""
+    items = node.get(key).objects()
+    starts: list[int] = []
+    for item in items:
+        start = item.get("first_sentence").integer()
+        if not (starts[-1] < start < stop if starts else start == first < stop):
+            raise item.error(f"{key} must start at sentence {first} and go forward, but this one starts at {start}")
+        starts.append(start)
+    return tuple(
+        Topic(
+            start,
+            item.get("title").text(),
+            *_span(item),
+            tuple(keyword.text() for keyword in item.get("keywords").items()),
+            item.get("confidence").number(),
+            _topics(item, "subtopics", start, end) if key == "topics" else (),
+        )
+        for item, start, end in zip(items, starts, [*starts[1:], stop], strict=False)
+    )
 
 
 def _sentence(node: Node) -> Sentence:
