@@ -11,9 +11,11 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from speechseg.api.reading import read, read_all
+    from speechseg.api.scoring import score, score_topics
     from speechseg.api.segmenting import Segmenter, segment
     from speechseg.api.writing import write
     from speechseg.errors import InputError, MissingExtraError, Notice, SpeechsegError, UsageError
+    from speechseg.evaluation.results import SentenceScores, TopicScores
     from speechseg.formats.read.detection import Reader
     from speechseg.formats.write import Writer
     from speechseg.topic import TopicOptions
@@ -28,15 +30,19 @@ __all__ = [
     "Segmentation",
     "Segmenter",
     "Sentence",
+    "SentenceScores",
     "SpeechsegError",
     "Topic",
     "TopicOptions",
+    "TopicScores",
     "Transcript",
     "UsageError",
     "Word",
     "Writer",
     "read",
     "read_all",
+    "score",
+    "score_topics",
     "segment",
     "write",
 ]
@@ -44,9 +50,11 @@ __all__ = [
 # The names are imported on first use, so that the command starts without numpy.
 _EXPORTS = {
     "api.reading": "read read_all",
+    "api.scoring": "score score_topics",
     "api.segmenting": "Segmenter segment",
     "api.writing": "write",
     "errors": "InputError MissingExtraError Notice SpeechsegError UsageError",
+    "evaluation.results": "SentenceScores TopicScores",
     "formats.read.detection": "Reader",
     "formats.write": "Writer",
     "topic": "TopicOptions",

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from speechseg.cli.score_sentences import labelled_channels
+from speechseg.api.scoring_inputs import labelled_channels
 from speechseg.errors import InputError
 from speechseg.evaluation.transfer import transfer_labels
 from speechseg.files import write_text

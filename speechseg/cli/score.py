@@ -1,22 +1,19 @@
 """`speechseg score`: sentences or topics against a reference."""
 
 import json
-import math
 import sys
-from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from speechseg.cli import messages
-from speechseg.errors import UsageError
+
+if TYPE_CHECKING:
+    from speechseg.evaluation.results import SentenceScores, TopicScores
 
 command = typer.Typer(help="Score sentences or topics against a reference.", rich_markup_mode=None)
-
-# Above this the two sides are hardly the same speech.
-SUSPECT_WORD_ERROR_RATE = 0.8
 
 
 class Format(StrEnum):
@@ -67,18 +64,11 @@ def sentences(
 
     Two RTTM files, or any timed pair with --uem, get md-eval's exact-end SU error.
     """
-    from speechseg.cli.score_sentences import SentenceJob
-    from speechseg.evaluation.summary import summarise_sentences
-    from speechseg.evaluation.tables import sentence_table
-    from speechseg.language import language_code
+    from speechseg.api.scoring import score
 
-    job = SentenceJob(reference, hypothesis, uem, ends.value, language and language_code(language), encoding)
-    scores = job.score(hypothesis, curve)
-    summary = summarise_sentences(scores, job.settings, job.score(against) if against else None)
-    for name, score in scores.items():
-        if score.word_errors > SUSPECT_WORD_ERROR_RATE * score.words:
-            messages.warn(f"few words of {name} agree with the reference; is it the same recording?", str(hypothesis))
-    _write(summary, sentence_table, per_recording, format, output, [reference, hypothesis, against, uem])
+    options: dict[str, Any] = {"ends": ends.value, "uem": uem, "language": language, "curve": curve}
+    scores = score(reference, hypothesis, against=against, encoding=encoding, **options)
+    _write(scores, per_recording, format, output, [reference, hypothesis, against, uem])
 
 
 @command.command()
@@ -101,23 +91,15 @@ def topics(
     encoding: Encoding = None,
 ) -> None:
     """Pk and WindowDiff of topic boundaries, beside those of no boundary and of evenly spaced ones."""
-    from speechseg.cli.score_topics import TopicJob
-    from speechseg.evaluation.summary import summarise_topics
-    from speechseg.evaluation.tables import topic_table
+    from speechseg.api.scoring import score_topics
 
-    if window is not None and not 0 < window < math.inf:
-        raise UsageError(f"--window must be above 0, not {window:g}")
-    job = TopicJob(reference, hypothesis, transcript, unit and unit.value, window, encoding)
-    summary = summarise_topics(job.scores, job.unit, job.settings, job.score(against) if against else None)
-    for name, rates in summary["recordings"].items():
-        if window and rates["window"] < window - 0.5:
-            messages.warn(f"{name} is too short for the window, which was cut to {rates['window']:g}", str(reference))
-    _write(summary, topic_table, per_recording, format, output, [reference, hypothesis, against, transcript])
+    options: dict[str, Any] = {"unit": unit and unit.value, "window": window, "transcript": transcript}
+    scores = score_topics(reference, hypothesis, against=against, encoding=encoding, **options)
+    _write(scores, per_recording, format, output, [reference, hypothesis, against, transcript])
 
 
 def _write(
-    summary: dict[str, Any],
-    table: Callable[[dict[str, Any], bool], str],
+    scores: "SentenceScores | TopicScores",
     per_recording: bool,
     format: Format | None,
     output: Path | None,
@@ -126,10 +108,13 @@ def _write(
     from speechseg.files import write_text
     from speechseg.formats.read import files_of
 
+    for warning in scores.warnings:
+        messages.warn(warning)
     as_json = format == Format.json if format else output is not None and output.suffix.lower() == ".json"
-    text = (
-        json.dumps({"version": 1, **summary}, ensure_ascii=False) + "\n" if as_json else table(summary, per_recording)
-    )
+    if as_json:
+        text = json.dumps({"version": 1, **scores.details}, ensure_ascii=False) + "\n"
+    else:
+        text = scores.table(per_recording)
     if output is None or str(output) == "-":
         sys.stdout.write(text)
     else:

@@ -11,7 +11,7 @@ import numpy as np
 from speechseg.evaluation.boundaries import Counts
 from speechseg.evaluation.resampling import SAMPLES, SEED, Rows, Statistic, bootstrap_interval, compare_paired
 from speechseg.evaluation.sentences import STRETCH_WORDS, SentenceScore
-from speechseg.evaluation.topics import TICKS_PER_SECOND, TopicScore, Unit
+from speechseg.evaluation.topics import TopicScore, Unit, ticks_per
 from speechseg.evaluation.windows import WindowScore
 
 FEWEST_RECORDINGS = 10
@@ -71,7 +71,7 @@ def summarise_topics(
     def units(system: Mapping[str, TopicScore]) -> Rows:
         return np.array([(system[name].system.pk, system[name].system.windowdiff, 1.0) for name in scores])
 
-    ticks = TICKS_PER_SECOND if unit == "seconds" else 1
+    ticks = ticks_per(unit)
     windows = [score.system for score in scores.values()]
     probes = max(sum(window.probes for window in windows), 1)
     summary = {

@@ -30,6 +30,11 @@ class TopicScore:
     found_topics: int
 
 
+def ticks_per(unit: Unit) -> int:
+    """Seconds are counted in finer steps; sentences and words are counted whole."""
+    return TICKS_PER_SECOND if unit == "seconds" else 1
+
+
 def score_topics(
     reference: Transcript, hypothesis: Transcript, axis: Transcript, unit: Unit, window: float | None = None
 ) -> TopicScore:
@@ -47,7 +52,7 @@ def score_topics(
     if not length:
         raise InputError(f"{axis.recording} has no {unit} to count in", axis.source)
     true, found = ([at for at in sorted(set(side)) if 0 < at < length] for side in (true, found))
-    width = None if window is None else max(round(window * (TICKS_PER_SECOND if unit == "seconds" else 1)), 1)
+    width = None if window is None else max(round(window * ticks_per(unit)), 1)
     even = [round(length * cut / (len(true) + 1)) for cut in range(1, len(true) + 1)]
     system, no_boundary, evenly = (score_windows(true, cuts, length, width) for cuts in (found, [], even))
     return TopicScore(system, no_boundary, evenly, len(true) + 1, len(found) + 1)

@@ -1,0 +1,69 @@
+"""What the public scoring functions return. Every rate is a fraction."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from speechseg.evaluation.summary import Summary
+from speechseg.evaluation.tables import sentence_table, topic_table
+
+
+@dataclass(frozen=True)
+class SentenceScores:
+    """Sentence ends, pooled over recordings. Printing it gives the table of `speechseg score sentences`."""
+
+    precision: float
+    recall: float
+    f1: float
+    error_rate: float
+    nist_error: float
+    interval: tuple[float, float] | None
+    """The 95% bootstrap interval of F1; None with too little data."""
+    p_value: float | None
+    """Of the difference in F1 from the system given as `against`."""
+    details: Summary = field(repr=False)
+    """Everything in the command's JSON."""
+    warnings: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, summary: Summary, warnings: tuple[str, ...]) -> SentenceScores:
+        rates = {name: summary["pooled"][name] for name in ("precision", "recall", "f1", "error_rate", "nist_error")}
+        interval, p_value = _uncertainty(summary, "f1")
+        return cls(**rates, interval=interval, p_value=p_value, details=summary, warnings=warnings)
+
+    def table(self, per_recording: bool = False) -> str:
+        return sentence_table(self.details, per_recording)
+
+    def __str__(self) -> str:
+        return self.table()
+
+
+@dataclass(frozen=True)
+class TopicScores:
+    """Topic boundaries, averaged over recordings. Printing it gives the table of `speechseg score topics`."""
+
+    pk: float
+    windowdiff: float
+    interval: tuple[float, float] | None
+    """The 95% bootstrap interval of Pk; None with one recording."""
+    p_value: float | None
+    """Of the difference in Pk from the system given as `against`."""
+    details: Summary = field(repr=False)
+    """Everything in the command's JSON."""
+    warnings: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, summary: Summary, warnings: tuple[str, ...]) -> TopicScores:
+        mean = summary["mean"]
+        return cls(mean["pk"], mean["windowdiff"], *_uncertainty(summary, "pk"), summary, warnings)
+
+    def table(self, per_recording: bool = False) -> str:
+        return topic_table(self.details, per_recording)
+
+    def __str__(self) -> str:
+        return self.table()
+
+
+def _uncertainty(summary: Summary, rate: str) -> tuple[tuple[float, float] | None, float | None]:
+    test = summary["against"]["tests"][rate] if "against" in summary else None
+    return summary["intervals"][rate], test["p_value"] if test else None
