@@ -43,13 +43,15 @@ def test_jsonl_meets_the_contract(result, sentence):
 def test_jsonl_keeps_every_field(result):
     word = Word("x", 1.5, 2.0, "Ann", "B", 0.25, True, "NOUN", False, "line", "question")
     piece = Sentence("X", (word,), 1.5, 2.0, "Ann", "A", "question", 0.5, False, ("X",), ((0.125, 0.375),))
-    talk = replace(result(piece), topics=(Topic(0, "T", 1.5, 2.0, ("k",), 0.75),))
+    topic = Topic(0, "T", 1.5, 2.0, ("k",), 0.75)
+    talk = replace(result(piece), topics=(replace(topic, subtopics=(topic,)),))
     stored = json.loads(render(talk, "jsonl", WriteOptions(posteriors=True)))
     [found] = stored["sentences"]
     own = {field.name: getattr(word, field.name) for field in fields(Word)}
     assert found["words"] == [own | {"display": "X", "posteriors": [0.125, 0.375]}]
     assert set(found) == {field.name for field in fields(Sentence)} - {"display", "posteriors"}
     assert set(stored["topics"][0]) == {field.name for field in fields(Topic)}
+    assert set(stored["topics"][0]["subtopics"][0]) == set(stored["topics"][0]) - {"subtopics"}
     assert "posteriors" not in render(talk, "jsonl")
 
 
