@@ -92,6 +92,8 @@ class Topic:
     """How sure the boundary before this topic is; None for the first topic."""
     subtopics: tuple[Topic, ...] = ()
     """None, or two or more that cover this topic. Their `first_sentence` counts in the whole recording too."""
+    summary: str = ""
+    """A short paragraph of plain text, if a language model was asked for one."""
 
 
 @dataclass(frozen=True, slots=True)

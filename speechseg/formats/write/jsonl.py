@@ -77,8 +77,9 @@ def _sentence(sentence: Sentence, with_posteriors: bool) -> str:
 
 def _topic(topic: Topic) -> str:
     subtopics = f', "subtopics": [{", ".join(map(_topic, topic.subtopics))}]' if topic.subtopics else ""
+    summary = f', "summary": {_string(topic.summary)}' if topic.summary else ""
     return (
         f'{{"start": {_number(topic.start)}, "end": {_number(topic.end)}, "first_sentence": {topic.first_sentence}, '
         f'"title": {_string(topic.title)}, "keywords": {json.dumps(topic.keywords, ensure_ascii=False)}, '
-        f'"confidence": {_number(topic.confidence, ".4g")}{subtopics}}}'
+        f'"confidence": {_number(topic.confidence, ".4g")}{summary}{subtopics}}}'
     )

@@ -57,6 +57,7 @@ def _topics(node: Node, key: str, first: int, stop: int) -> tuple[Topic, ...]:
             tuple(keyword.text() for keyword in item.get("keywords").items()),
             item.get("confidence").number(),
             _topics(item, "subtopics", start, end) if key == "topics" else (),
+            item.get("summary").text(),
         )
         for item, start, end in zip(items, starts, [*starts[1:], stop], strict=False)
     )
