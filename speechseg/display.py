@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from speechseg.transcript import Sentence, Topic
+from speechseg.transcript import Sentence, Topic, Word, join_words
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -20,6 +20,37 @@ def plain(text: str) -> str:
 def forms_of(sentence: Sentence) -> Sequence[str]:
     """Each word as it is displayed."""
     return sentence.display or [word.text for word in sentence.words]
+
+
+def forms_from_text(words: Sequence[Word], forms: Sequence[str], text: str) -> tuple[str, ...]:
+    """The forms for a stored sentence whose `text` and `forms` disagree, because someone edited one of them.
+
+    The edited one is that which is further from the words. If it is the text, it is shared out among the words.
+
+    >>> words = [Word(word) for word in "we met new rock there".split()]
+    >>> forms_from_text(words, ["We", "met", "new", "rock", "there."], "We met Nurock over there.")
+    ('We', 'met', 'Nurock', 'over', 'there.')
+    """
+    from rapidfuzz.distance import Indel, Levenshtein
+
+    spoken, shown = join_words(words), join_words(words, forms)
+    if Indel.distance(shown, spoken) > Indel.distance(text, spoken):
+        return tuple(forms)
+    old = forms or [word.text for word in words]
+    if not all(word.space_after for word in words[:-1]):
+        pieces, joint = list(text), ""
+        owners = [at for at, form in enumerate(old) for _ in form + " " * (bool(form) and words[at].space_after)]
+        before = list(shown)
+    else:
+        pieces, joint = text.split(), " "
+        owners = [at for at, form in enumerate(old) for _ in form.split()]
+        before = shown.split()
+    shares: list[list[str]] = [[] for _ in words]
+    for step in Levenshtein.opcodes(before, pieces):
+        for offset, piece in enumerate(pieces[step.dest_start : step.dest_end]):
+            place = max(step.src_start - 1, 0) if step.tag == "insert" else step.src_start + offset
+            shares[owners[place] if owners else 0].append(piece)
+    return tuple(joint.join(share).strip() for share in shares)
 
 
 def names_speakers(sentences: Sequence[Sentence]) -> bool:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Literal
 
 from speechseg.errors import InputError
@@ -12,6 +13,18 @@ from speechseg.errors import InputError
 SentenceType = Literal["statement", "question"]
 # From weakest to strongest; a word carries the strongest that it closes.
 Layout = Literal["line", "utterance", "paragraph", "heading"]
+
+
+@dataclass(frozen=True, slots=True)
+class Annotation:
+    """A note that stood among the words and is none of them, such as "[laughs]" or "♪". The nearest word holds it."""
+
+    text: str
+    side: Literal["before", "after"] = "after"
+    start: float | None = None
+    end: float | None = None
+    alone: bool = False
+    """It had a cue or a paragraph to itself."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +47,8 @@ class Word:
     """The unit of the input's layout that ends here. Cues and recogniser segments are utterances, not sentences."""
     sentence_end: SentenceType | None = None
     """A sentence end that the format states outright (an RTTM SU row, CoNLL-U), as opposed to a mark in `text`."""
+    annotations: tuple[Annotation, ...] = field(default=(), repr=False)
+    italic: bool = field(default=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,9 +89,38 @@ class Sentence:
     complete: bool = True
     """False for a piece cut only to meet a length limit: it has no added mark, and the next piece continues it."""
     display: tuple[str, ...] = field(default=(), repr=False)
-    """Each word as it appears in `text`, with added capitals and marks. Empty means the words' own text."""
+    """Each word as it appears in `text`: with added capitals and marks, corrected, or "" if it is not shown.
+
+    An empty tuple means the words' own text.
+    """
     posteriors: tuple[tuple[float, float], ...] = field(default=(), repr=False)
     """For each word, the probabilities that a statement and that a question ends after it. Empty if unknown."""
+    starts_paragraph: bool = field(default=False, repr=False)
+    """A new speaker or topic starts a paragraph too, whatever this says."""
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    """One speaker's consecutive sentences, within one topic."""
+
+    first_sentence: int
+    sentences: tuple[Sentence, ...] = field(repr=False)
+
+    @property
+    def text(self) -> str:
+        return join_sentences(self.sentences)
+
+    @property
+    def speaker(self) -> str | None:
+        return self.sentences[0].speaker
+
+    @property
+    def start(self) -> float | None:
+        return self.sentences[0].start
+
+    @property
+    def end(self) -> float | None:
+        return latest_end(self.sentences)
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,6 +138,12 @@ class Topic:
     """None, or two or more that cover this topic. Their `first_sentence` counts in the whole recording too."""
     summary: str = ""
     """A short paragraph of plain text, if a language model was asked for one."""
+    sentences: tuple[Sentence, ...] = field(default=(), compare=False, repr=False)
+    """Filled in by the `Segmentation` that holds the topic."""
+
+    @property
+    def text(self) -> str:
+        return join_sentences(self.sentences)
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,6 +166,8 @@ class Transcript:
     topics: tuple[Topic, ...] = field(default=(), repr=False)
     """The input's own topics, over `sentences`."""
     warnings: tuple[str, ...] = ()
+    edited: bool = False
+    """It is a stored result that a person has corrected."""
 
     @property
     def timed(self) -> bool:
@@ -162,6 +214,46 @@ class Segmentation:
     evidence: Evidence | None = field(default=None, compare=False, repr=False)
     source: str | None = field(default=None, compare=False, repr=False)
     """The file that the words came from, which no output may replace."""
+    edited: bool = field(default=False, compare=False, repr=False)
+    """A person has corrected it."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "topics", _with_sentences(self.topics, self.sentences, len(self.sentences)))
+
+    @property
+    def paragraphs(self) -> tuple[Paragraph, ...]:
+        """All the sentences, divided at each change of speaker or topic and wherever `starts_paragraph` is set."""
+        sentences = self.sentences
+        openings = {part.first_sentence for topic in self.topics for part in (topic, *topic.subtopics)}
+        firsts = [
+            index
+            for index, this in enumerate(sentences)
+            if not index or this.starts_paragraph or index in openings or this.speaker != sentences[index - 1].speaker
+        ]
+        return tuple(Paragraph(first, sentences[first:stop]) for first, stop in pairwise([*firsts, len(sentences)]))
+
+
+def _with_sentences(topics: Sequence[Topic], sentences: Sequence[Sentence], stop: int) -> tuple[Topic, ...]:
+    stops = [*(topic.first_sentence for topic in topics[1:]), stop]
+    return tuple(
+        replace(
+            topic,
+            sentences=tuple(sentences[topic.first_sentence : end]),
+            subtopics=_with_sentences(topic.subtopics, sentences, end),
+        )
+        for topic, end in zip(topics, stops, strict=False)
+    )
+
+
+def latest_end(sentences: Sequence[Sentence]) -> float | None:
+    """Sentences are sorted by start, so where speakers overlap the last need not end last."""
+    return max((sentence.end for sentence in sentences if sentence.end is not None), default=None)
+
+
+def join_sentences(sentences: Sequence[Sentence]) -> str:
+    """Running text, with no space between the sentences of a script that has none."""
+    shown = [(one.text, not one.words or one.words[-1].space_after) for one in sentences if one.text]
+    return "".join([text + " " * space for text, space in shown]).rstrip(" ")
 
 
 def join_words(words: Sequence[Word], forms: Sequence[str] = ()) -> str:
@@ -169,11 +261,11 @@ def join_words(words: Sequence[Word], forms: Sequence[str] = ()) -> str:
 
     >>> join_words([Word("雨", space_after=False), Word("停"), Word("ok")])
     '雨停 ok'
+    >>> join_words([Word("so"), Word("um"), Word("yes")], ["So", "", "yes."])
+    'So yes.'
     """
-    texts = forms or [word.text for word in words]
-    return "".join([text + " " if word.space_after else text for word, text in zip(words, texts, strict=True)]).rstrip(
-        " "
-    )
+    pairs = zip(words, forms or [word.text for word in words], strict=True)
+    return "".join([text + " " if text and word.space_after else text for word, text in pairs]).rstrip(" ")
 
 
 def check_words(transcript: Transcript) -> None:

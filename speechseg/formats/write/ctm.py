@@ -9,9 +9,9 @@ from speechseg.transcript import Phone, Segmentation, Transcript, Word
 
 
 def render(segmentation: Segmentation, options: WriteOptions) -> str:
-    """The words with their capitals and marks."""
-    words = [word for sentence in segmentation.sentences for word in sentence.words]
-    forms = [form for sentence in segmentation.sentences for form in forms_of(sentence)]
+    """The words as they are displayed, with their capitals and marks."""
+    pairs = [pair for one in segmentation.sentences for pair in zip(one.words, forms_of(one), strict=True) if pair[1]]
+    words, forms = [word for word, _ in pairs], [form for _, form in pairs]
     return _rows(segmentation.recording, words, word_columns(words, forms))
 
 

@@ -7,17 +7,18 @@ import json
 from json.encoder import encode_basestring as _string
 
 from speechseg.formats.write.options import WriteOptions
-from speechseg.transcript import Segmentation, Sentence, Topic
+from speechseg.transcript import Annotation, Segmentation, Sentence, Topic
 
 VERSION = 1
 
 
 def render(segmentation: Segmentation, options: WriteOptions) -> str:
     language = "" if segmentation.language is None else f', "language": {_string(segmentation.language)}'
+    edited = ', "edited": true' if segmentation.edited else ""
     sentences = ", ".join([_sentence(sentence, options.posteriors) for sentence in segmentation.sentences])
     topics = ", ".join(map(_topic, segmentation.topics))
     return one_line(
-        f'{{"version": {VERSION}, "recording": {_string(segmentation.recording)}{language}, '
+        f'{{"version": {VERSION}, "recording": {_string(segmentation.recording)}{language}{edited}, '
         f'"sentences": [{sentences}], "topics": [{topics}]}}'
     )
 
@@ -62,17 +63,28 @@ def _sentence(sentence: Sentence, with_posteriors: bool) -> str:
             text += f', "closes": "{word.closes}"'
         if word.sentence_end:
             text += f', "sentence_end": "{word.sentence_end}"'
+        if word.annotations:
+            text += f', "annotations": [{", ".join(map(_annotation, word.annotations))}]'
+        if word.italic:
+            text += ', "italic": true'
         if with_posteriors and sentence.posteriors:
             statement, question = sentence.posteriors[index]
             text += f', "posteriors": [{_number(statement, ".4g")}, {_number(question, ".4g")}]'
         words.append(text + "}")
     complete = "" if sentence.complete else ', "complete": false'
+    paragraph = ', "paragraph": true' if sentence.starts_paragraph else ""
     return (
         f'{{"start": {_number(sentence.start)}, "end": {_number(sentence.end)}, '
         f'"channel": {_label(sentence.channel)}, "speaker": {_label(sentence.speaker)}, '
         f'"text": {_string(sentence.text)}, "type": "{sentence.type}", '
-        f'"confidence": {_number(sentence.confidence, ".4g")}{complete}, "words": [{", ".join(words)}]}}'
+        f'"confidence": {_number(sentence.confidence, ".4g")}{complete}{paragraph}, "words": [{", ".join(words)}]}}'
     )
+
+
+def _annotation(note: Annotation) -> str:
+    times = "" if note.start is None else f', "start": {_number(note.start)}, "end": {_number(note.end)}'
+    alone = ', "alone": true' if note.alone else ""
+    return f'{{"text": {_string(note.text)}, "side": "{note.side}"{times}{alone}}}'
 
 
 def _topic(topic: Topic) -> str:

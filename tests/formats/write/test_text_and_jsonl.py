@@ -5,7 +5,7 @@ import numpy as np
 
 from speechseg.files import encode
 from speechseg.formats.write import WriteOptions, render
-from speechseg.transcript import Sentence, Topic, Word
+from speechseg.transcript import Annotation, Sentence, Topic, Word
 
 
 def test_text_has_timed_sentences_under_headings(result, sentence):
@@ -42,15 +42,18 @@ def test_jsonl_meets_the_contract(result, sentence):
 
 def test_jsonl_keeps_every_field(result):
     word = Word("x", 1.5, 2.0, "Ann", "B", 0.25, True, "NOUN", False, "line", "question")
-    piece = Sentence("X", (word,), 1.5, 2.0, "Ann", "A", "question", 0.5, False, ("X",), ((0.125, 0.375),))
-    topic = Topic(0, "T", 1.5, 2.0, ("k",), 0.75)
+    word = replace(word, annotations=(Annotation("♪", "before", 1.0, 1.5, True),), italic=True)
+    piece = Sentence("X", (word,), 1.5, 2.0, "Ann", "A", "question", 0.5, False, ("X",), ((0.125, 0.375),), True)
+    topic = Topic(0, "T", 1.5, 2.0, ("k",), 0.75, summary="S")
     talk = replace(result(piece), topics=(replace(topic, subtopics=(topic,)),))
     stored = json.loads(render(talk, "jsonl", WriteOptions(posteriors=True)))
     [found] = stored["sentences"]
     own = {field.name: getattr(word, field.name) for field in fields(Word)}
+    own["annotations"] = [{"text": "♪", "side": "before", "start": 1.0, "end": 1.5, "alone": True}]
     assert found["words"] == [own | {"display": "X", "posteriors": [0.125, 0.375]}]
-    assert set(found) == {field.name for field in fields(Sentence)} - {"display", "posteriors"}
-    assert set(stored["topics"][0]) == {field.name for field in fields(Topic)}
+    renamed = {"display", "posteriors", "starts_paragraph"}
+    assert set(found) == {field.name for field in fields(Sentence)} - renamed | {"paragraph"}
+    assert set(stored["topics"][0]) == {field.name for field in fields(Topic)} - {"sentences"}
     assert set(stored["topics"][0]["subtopics"][0]) == set(stored["topics"][0]) - {"subtopics"}
     assert "posteriors" not in render(talk, "jsonl")
 

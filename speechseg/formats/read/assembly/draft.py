@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import cast
 
-from speechseg.transcript import Layout, SentenceType, Word
+from speechseg.transcript import Annotation, Layout, SentenceType, Word
 
 _LAYOUT_ORDER = (None, "line", "utterance", "paragraph", "heading")
 
@@ -23,6 +23,8 @@ class WordDraft:
     space_after: bool = True
     closes: Layout | None = None
     sentence_end: SentenceType | None = None
+    annotations: tuple[Annotation, ...] = ()
+    italic: bool = False
 
     def close(self, unit: Layout | None) -> None:
         """Note that a unit of layout ends here, unless a stronger one does."""

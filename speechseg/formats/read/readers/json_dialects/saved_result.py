@@ -1,14 +1,15 @@
 """speechseg's own JSON Lines. Everything comes back as it was written."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
+from speechseg.display import forms_from_text
 from speechseg.errors import InputError
 from speechseg.formats.read.assembly.assemble import Result
 from speechseg.formats.read.assembly.draft import WordDraft, freeze
 from speechseg.formats.read.parsing.fields import check_word_count, quoted
 from speechseg.formats.read.parsing.json_node import Node
-from speechseg.transcript import Layout, Sentence, SentenceType, Topic, Transcript
+from speechseg.transcript import Annotation, Layout, Sentence, SentenceType, Topic, Transcript, join_words
 
 VERSION = 1
 
@@ -30,14 +31,15 @@ def _transcript(node: Node) -> Transcript:
         raise node.error(f"the result has format version {version}, and this speechseg reads only {VERSION}")
     if not matches(node):
         raise node.error('expected a result, with "recording" and "sentences"')
-    sentences = tuple(map(_sentence, node.get("sentences").objects()))
+    edited = node.get("edited").value is True
+    sentences = tuple(_sentence(item, edited) for item in node.get("sentences").objects())
     words = tuple(word for sentence in sentences for word in sentence.words)
     check_word_count(len(words))
     if len({word.start is None for word in words}) > 1:
         raise node.error("some words have times and some have none")
     topics = _topics(node, "topics", 0, len(sentences))
-    language = node.get("language").label()
-    return Transcript(node.get("recording").text(), words, language=language, sentences=sentences, topics=topics)
+    name, language = node.get("recording").text(), node.get("language").label()
+    return Transcript(name, words, language=language, sentences=sentences, topics=topics, edited=edited)
 
 
 def _topics(node: Node, key: str, first: int, stop: int) -> tuple[Topic, ...]:
@@ -63,13 +65,16 @@ def _topics(node: Node, key: str, first: int, stop: int) -> tuple[Topic, ...]:
     )
 
 
-def _sentence(node: Node) -> Sentence:
+def _sentence(node: Node, edited: bool) -> Sentence:
     items, channel = node.get("words").objects(), node.get("channel").label()
     words = [saved_word(item, channel) for item in items]
     for item, word in zip(items, words, strict=True):
         word.start, word.end = _span(item)
         if not word.text.strip():
             raise item.error("the word is empty")
+        if edited:
+            # An end that the input stated may have been joined over.
+            word.sentence_end = None
     kind: SentenceType = _choice(node.get("type"), SentenceType) or "statement"
     complete = node.get("complete").value is not False
     if words and complete:
@@ -77,15 +82,22 @@ def _sentence(node: Node) -> Sentence:
     display: tuple[str, ...] = ()
     posteriors: tuple[Any, ...] = ()
     if any(item.has("display") for item in items):
-        display = tuple(item.get("display").text() or word.text for item, word in zip(items, words, strict=True))
+        display = tuple(item.get("display", "text").text() for item in items)
     if items and all(item.has("posteriors") for item in items):
         posteriors = tuple(tuple(item.get("posteriors").at(i).number() or 0.0 for i in (0, 1)) for item in items)
     start, end = _span(node)
     if start is None and words:
         start, end = words[0].start, words[-1].end
     speaker, confidence = node.get("speaker").label(), node.get("confidence").number()
-    text = node.get("text").text() or " ".join(word.text for word in words)
-    return Sentence(text, freeze(words), start, end, speaker, channel, kind, confidence, complete, display, posteriors)
+    frozen = freeze(words)
+    text = node.get("text").text()
+    if frozen and text.split() != join_words(frozen, display).split():
+        display = forms_from_text(frozen, display, text) if text else display
+        text = join_words(frozen, display)
+    paragraph = node.get("paragraph").value is True
+    return Sentence(
+        text, frozen, start, end, speaker, channel, kind, confidence, complete, display, posteriors, paragraph
+    )
 
 
 def saved_word(node: Node, channel: str | None = None) -> WordDraft:
@@ -102,7 +114,14 @@ def saved_word(node: Node, channel: str | None = None) -> WordDraft:
         node.get("space_after").value is not False,
         _choice(node.get("closes"), Layout),
         _choice(node.get("sentence_end"), SentenceType),
+        tuple(map(_annotation, node.get("annotations").objects())),
+        node.get("italic").value is True,
     )
+
+
+def _annotation(node: Node) -> Annotation:
+    side = _choice(node.get("side"), Literal["before", "after"]) or "after"
+    return Annotation(node.get("text").word(), side, *_span(node), node.get("alone").value is True)
 
 
 def _span(node: Node) -> tuple[float | None, float | None]:
