@@ -10,54 +10,83 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from speechseg.api.features import align_words, extract_features, read_features, write_features
     from speechseg.api.reading import read, read_all
     from speechseg.api.scoring import score, score_topics
     from speechseg.api.segmenting import Segmenter, segment
+    from speechseg.api.training import train
     from speechseg.api.writing import write
     from speechseg.errors import InputError, MissingExtraError, Notice, SpeechsegError, UsageError
     from speechseg.evaluation.results import SentenceScores, TopicScores
     from speechseg.formats.read.detection import Reader
     from speechseg.formats.write import Writer
+    from speechseg.models import Model, load_model, save_model
+    from speechseg.prosody.features import Features
+    from speechseg.prosody.table import GapTable
+    from speechseg.sentence.method import Example, SentenceMethod, Stored, TrainOptions
     from speechseg.topic import TopicOptions
+    from speechseg.training.run import Monitor
     from speechseg.transcript import Segmentation, Sentence, Topic, Transcript, Word
 
 __version__ = "0.1.0"
 __all__ = [
+    "Example",
+    "Features",
+    "GapTable",
     "InputError",
     "MissingExtraError",
+    "Model",
+    "Monitor",
     "Notice",
     "Reader",
     "Segmentation",
     "Segmenter",
     "Sentence",
+    "SentenceMethod",
     "SentenceScores",
     "SpeechsegError",
+    "Stored",
     "Topic",
     "TopicOptions",
     "TopicScores",
+    "TrainOptions",
     "Transcript",
     "UsageError",
     "Word",
     "Writer",
+    "align_words",
+    "extract_features",
+    "load_model",
     "read",
     "read_all",
+    "read_features",
+    "save_model",
     "score",
     "score_topics",
     "segment",
+    "train",
     "write",
+    "write_features",
 ]
 
 # The names are imported on first use, so that the command starts without numpy.
 _EXPORTS = {
+    "api.features": "align_words extract_features read_features write_features",
     "api.reading": "read read_all",
     "api.scoring": "score score_topics",
     "api.segmenting": "Segmenter segment",
+    "api.training": "train",
     "api.writing": "write",
     "errors": "InputError MissingExtraError Notice SpeechsegError UsageError",
     "evaluation.results": "SentenceScores TopicScores",
     "formats.read.detection": "Reader",
     "formats.write": "Writer",
+    "models": "Model load_model save_model",
+    "prosody.features": "Features",
+    "prosody.table": "GapTable",
+    "sentence.method": "Example SentenceMethod Stored TrainOptions",
     "topic": "TopicOptions",
+    "training.run": "Monitor",
     "transcript": "Segmentation Sentence Topic Transcript Word",
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names.split()}

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from numbers import Real
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
-from speechseg.errors import InputError, MissingExtraError, notices
+from speechseg.errors import InputError, MissingExtraError, UsageError, notices
 from speechseg.language import base_code, evident_language
 from speechseg.transcript import AudioLink, Transcript
 
@@ -19,8 +20,20 @@ AudioInput = str | PathLike[str] | tuple[Any, float]
 Tracks = Mapping[str | None, "Track"]
 
 
+def check_audio(audio: object) -> None:
+    samples = isinstance(audio, tuple) and len(audio) == 2 and isinstance(audio[1], Real)
+    if not (audio is None or isinstance(audio, str | PathLike) or samples):
+        raise UsageError("audio must be a path, or samples with their rate, as in (samples, 16000)")
+
+
 def analyse(
-    transcript: Transcript, audio: AudioInput | None, *, align: bool = True, run_pipes: bool = False, jobs: int = 1
+    transcript: Transcript,
+    audio: AudioInput | None,
+    *,
+    align: bool = True,
+    measure: bool = True,
+    run_pipes: bool = False,
+    jobs: int = 1,
 ) -> tuple[Transcript, Tracks]:
     """The transcript, aligned if it lacked word times, and the audio's pitch and level by channel.
 
@@ -29,7 +42,7 @@ def analyse(
     if not transcript.words or (audio is None and not transcript.audio):
         return transcript, {}
     from speechseg.audio import usable_audio
-    from speechseg.prosody.measure import measure
+    from speechseg.prosody.measure import measure as measure_tracks
 
     sound: tuple[Any, float] | tuple[AudioLink, ...] | None
     if isinstance(audio, tuple):
@@ -42,7 +55,9 @@ def analyse(
     try:
         if align:
             transcript = _aligned(transcript, sound, jobs)
-        measured = measure(transcript, sound, jobs)
+        if not measure:
+            return transcript, {}
+        measured = measure_tracks(transcript, sound, jobs)
     except (InputError, MissingExtraError) as fault:
         if audio is not None:
             raise

@@ -10,16 +10,20 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from speechseg.acoustics import AudioInput, analyse
-from speechseg.errors import Notice, notices
+from speechseg.errors import InputError, Notice, notices
 from speechseg.language import UNDETERMINED, base_code, evident_language
 from speechseg.prosody.extract import extract
+from speechseg.prosody.features import POSTERIOR_COLUMNS
+from speechseg.prosody.table import GapTable, column_names
 from speechseg.prosody.track import STEP, Track
 from speechseg.render.sentences import channel_sentences, in_order
 from speechseg.render.stated import stated_sentences
-from speechseg.sentence import blocks
+from speechseg.sentence import METHODS, blocks
 from speechseg.sentence.decode.decoder import SentenceOptions
 from speechseg.sentence.decode.marks import Marks
 from speechseg.sentence.method import NONE, Prediction
+from speechseg.sentence.methods.outside import OutsidePosteriors
+from speechseg.supplied import Supplied
 from speechseg.topic import TopicDocument, TopicOptions, TopicResult, segment_topics
 from speechseg.transcript import Contour, Evidence, Segmentation, Sentence, Transcript
 
@@ -76,18 +80,33 @@ def find_sentences(
     audio: AudioInput | None = None,
     count: int | None = None,
     jobs: int = 1,
+    supplied: Supplied | None = None,
 ) -> PartialResult:
     """Everything before the topics. No model is needed to keep the input's sentences."""
     language = _language(transcript, base_code(model.language) if model else "en", settings.language)
     transcript = replace(transcript, language=language)
-    transcript, tracks = analyse(
-        transcript, audio, align=settings.sentences is not None, run_pipes=settings.run_pipes, jobs=jobs
-    )
+    supplied, tables = supplied or Supplied(), None
+    if supplied.features and transcript.words:
+        matched = supplied.features.match(transcript)
+        transcript, tables = matched.transcript, matched.tables
+    tracks: Mapping[str | None, Track] = {}
+    # With the features given, audio serves only the topics and the page, and is read only if it was asked for.
+    if tables is None or audio is not None:
+        align = settings.sentences is not None and tables is None
+        transcript, tracks = analyse(transcript, audio, align=align, run_pipes=settings.run_pipes, jobs=jobs)
     general: list[str] = []
     if model is None or settings.sentences is None:
         sentences = stated_sentences(transcript)
     else:
-        sentences, general = _decode(transcript, tracks, model, settings.sentences, jobs)
+        if supplied.posteriors and model.method.columns.isdisjoint(POSTERIOR_COLUMNS):
+            model = replace(model, method=OutsidePosteriors(), threshold=0.5)
+        if tables is None:
+            tables, general = _measured(transcript, tracks, model)
+        if supplied.posteriors and transcript.words:
+            tables = supplied.posteriors.add_to(transcript, tables)
+        general += _missing_columns(transcript, tables, model, supplied)
+        sentences, about_words = _decode(transcript, tables, model, settings.sentences, jobs)
+        general = about_words + general
     contours = tuple(Contour(channel, STEP, t.pitch, t.level) for channel, t in tracks.items())  # type: ignore[arg-type]
     result = Segmentation(
         transcript.recording,
@@ -126,12 +145,39 @@ def _about(subject: Transcript | Segmentation, warnings: Sequence[Notice]) -> tu
     return tuple(warning.reworded(about(subject.recording, subject.source, warning)) for warning in warnings)
 
 
+def _measured(
+    transcript: Transcript, tracks: Mapping[str | None, Track], model: Model
+) -> tuple[list[GapTable], list[str]]:
+    """Each channel's features, and warnings about what the model has no use for."""
+    method, warnings = model.method, []
+    # A user's method need not say which columns it reads.
+    hears = model.uses_audio or (method.learns_from_audio and method.name not in METHODS.built_in)
+    if tracks and not hears:
+        warnings.append(f"the audio was not used for sentences: this {method.name} model was trained without it")
+    if transcript.phones and not tracks and not hears:
+        warnings.append(f"the phones were not used: this {method.name} model was trained without them")
+    return extract(transcript, tracks if hears else None), warnings
+
+
+def _missing_columns(transcript: Transcript, tables: Sequence[GapTable], model: Model, supplied: Supplied) -> list[str]:
+    """A model has learnt to do without our own columns, but not without the user's."""
+    missing = sorted(
+        {name for table in tables for name in model.method.columns.difference(table.columns)} - {POSTERIOR_COLUMNS[1]}
+    )
+    for name in missing:
+        if name not in column_names():
+            flag = "--given-posteriors" if name in POSTERIOR_COLUMNS else "--features"
+            raise InputError(f'the model needs the column "{name}"; give it with {flag}', transcript.recording)
+    if missing and supplied.features:
+        return [f"the features lack columns that the model reads, which count as unknown: {', '.join(missing)}"]
+    return []
+
+
 def _decode(
-    transcript: Transcript, tracks: Mapping[str | None, Track], model: Model, options: SentenceOptions, jobs: int
+    transcript: Transcript, tables: Sequence[GapTable], model: Model, options: SentenceOptions, jobs: int
 ) -> tuple[tuple[Sentence, ...], list[str]]:
     """The sentences, and warnings about what the model could not use."""
     language = transcript.language
-    tables = extract(transcript, tracks if model.uses_audio else None)
     marks = [Marks.of(table.words, language, prose=options.marks == "keep") for table in tables]
     # Prose settles its own ends, so the model sees it only if marks are missing somewhere.
     unsettled = [table for table, own in zip(tables, marks, strict=True) if not own.written or own.bare.any()]
@@ -149,10 +195,6 @@ def _decode(
     warnings = _about_words(transcript, model) if unsettled else []
     if options.max_duration is not None and transcript.words and not transcript.timed:
         warnings.append("the maximum duration was not used for words that have no times")
-    if tracks and not model.uses_audio:
-        warnings.append(f"the audio was not used for sentences: this {model.method.name} model was trained without it")
-    if transcript.phones and not tracks and not model.uses_audio:
-        warnings.append(f"the phones were not used: this {model.method.name} model was trained without them")
     return in_order(transcript.words, channels), warnings
 
 
@@ -160,7 +202,8 @@ def _about_words(transcript: Transcript, model: Model) -> list[str]:
     """Warnings for a model that cannot make use of these words."""
     if not model.method.word_groups:
         untimed = f"this {model.method.name} model reads no words, so it has nothing to go by without word times"
-        return [] if transcript.timed else [untimed]
+        has_other_evidence = bool(model.method.columns.difference(column_names())) or not model.method.columns
+        return [] if transcript.timed or has_other_evidence else [untimed]
     if transcript.language == model.language:
         return []
     which = "this text's language" if transcript.language == UNDETERMINED else f'the language "{transcript.language}"'

@@ -26,6 +26,11 @@ def resolve(target: Any) -> Any:
     return getattr(import_module(module), attribute)
 
 
+def name_of(given: Any) -> str:
+    """What a saved model calls a user's class, function or other object."""
+    return given if isinstance(given, str) else getattr(given, "name", getattr(given, "__name__", type(given).__name__))
+
+
 class Registry(Mapping[str, T], Generic[T]):
     """The built-in entries of one kind, then the installed plug-ins. A plug-in cannot replace a built-in entry.
 

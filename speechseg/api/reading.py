@@ -28,15 +28,19 @@ class ReadKeywords(TypedDict, total=False):
     line_sentences: bool
 
 
-def read_all(path: StrPath, **options: Unpack[ReadKeywords]) -> Iterator[Transcript]:
-    """The recordings in a file, a folder or a Kaldi data directory, one at a time. The format is detected."""
+def read_options(**options: Unpack[ReadKeywords]) -> ReadOptions:
     values: dict[str, Any] = dict(options)
     for name in ("phones", "speakers", "segments", "word_symbols", "phone_symbols"):
         if values.get(name) is not None:
             values[name] = Path(values[name])
     if values.get("format") is not None:
         values["format"] = READERS.name_for(values["format"])
-    return read_transcripts(Path(path), ReadOptions(**values))
+    return ReadOptions(**values)
+
+
+def read_all(path: StrPath, **options: Unpack[ReadKeywords]) -> Iterator[Transcript]:
+    """The recordings in a file, a folder or a Kaldi data directory, one at a time. The format is detected."""
+    return read_transcripts(Path(path), read_options(**options))
 
 
 def read(path: StrPath, **options: Unpack[ReadKeywords]) -> Transcript:

@@ -1,12 +1,13 @@
 """Sentences and topics of one recording. Warnings are in `Segmentation.warnings`."""
 
-import os
 from functools import cache
-from numbers import Integral, Real
+from numbers import Integral
 from pathlib import Path
 from typing import TypedDict, Unpack
 
-from speechseg.acoustics import AudioInput
+from numpy.typing import ArrayLike
+
+from speechseg.acoustics import AudioInput, check_audio
 from speechseg.api.reading import Words, as_transcript
 from speechseg.errors import UsageError
 from speechseg.files import StrPath
@@ -14,12 +15,13 @@ from speechseg.language import language_code
 from speechseg.models import Model, load_model
 from speechseg.pipeline import Settings, find_sentences, finish
 from speechseg.sentence.decode.decoder import MarkUse, SentenceOptions
+from speechseg.supplied import FeatureInput, Supplied
 from speechseg.topic import TopicOptions
 from speechseg.transcript import Segmentation
 
 
 class SegmenterKeywords(TypedDict, total=False):
-    model: StrPath | None
+    model: Model | StrPath | None
     marks: MarkUse
     language: str | None
     sentence_length: float
@@ -33,13 +35,13 @@ class SegmenterKeywords(TypedDict, total=False):
 class Segmenter:
     """Loads a model once and segments any number of recordings. Threads may share it.
 
-    `model` is a directory from `speechseg train`, or None for the bundled English model. The other arguments are
+    `model` is a Model, a directory from `speechseg train`, or None for the bundled one. The other arguments are
     the flags of `speechseg segment`; `topics` is False for none, or a `TopicOptions`.
     """
 
     def __init__(
         self,
-        model: StrPath | None = None,
+        model: Model | StrPath | None = None,
         *,
         marks: MarkUse = "keep",
         language: str | None = None,
@@ -56,16 +58,29 @@ class Segmenter:
             language and language_code(language),
             run_pipes,
         )
-        self._model = _bundled_model() if model is None else load_model(Path(model))
+        self._model = (
+            model if isinstance(model, Model) else _bundled_model() if model is None else load_model(Path(model))
+        )
 
-    def segment(self, words: Words, audio: AudioInput | None = None, *, num_topics: int | None = None) -> Segmentation:
+    def segment(
+        self,
+        words: Words,
+        audio: AudioInput | None = None,
+        *,
+        num_topics: int | None = None,
+        features: FeatureInput | None = None,
+        posteriors: ArrayLike | StrPath | None = None,
+    ) -> Segmentation:
         """The sentences and topics of one recording.
 
         `words` is a Transcript, a `pathlib.Path` to read, a recogniser's result such as Whisper's, a list of words
         (Word records, dicts, `(text, start, end)` tuples or strings), or running text. `audio` is a file, a folder
         that holds RECORDING.*, or `(samples, rate)`. Without `num_topics` the model chooses how many there are.
+
+        `features` are used in place of those that would be measured. `posteriors` are another system's, a row per
+        word: they feed a model that holds the `posteriors` method, and stand in for any other model's own.
         """
-        return self._run(self._settings, words, audio, num_topics)
+        return self._run(self._settings, words, audio, num_topics, Supplied.of(features, posteriors))
 
     def topics(self, words: Words, audio: AudioInput | None = None, *, num_topics: int | None = None) -> Segmentation:
         """The topics of one recording, over the sentences that it already has."""
@@ -73,19 +88,23 @@ class Segmenter:
         settings = Settings(None, own.topics or TopicOptions(), own.language, own.run_pipes)
         return self._run(settings, words, audio, num_topics)
 
-    def _run(self, settings: Settings, words: Words, audio: AudioInput | None, count: int | None) -> Segmentation:
+    def _run(
+        self,
+        settings: Settings,
+        words: Words,
+        audio: AudioInput | None,
+        count: int | None,
+        supplied: Supplied | None = None,
+    ) -> Segmentation:
         if count is not None and (settings.topics is None or not isinstance(count, Integral) or count < 1):
             raise UsageError(f"num_topics is {count!r}, but must be a whole number from 1, and topics must be on")
-        if not (audio is None or isinstance(audio, str | os.PathLike) or _is_samples_and_rate(audio)):
-            raise UsageError("audio must be a path, or samples with their rate, as in (samples, 16000)")
+        check_audio(audio)
         transcript = as_transcript(words, line_sentences=settings.sentences is None)
         return finish(
-            find_sentences(transcript, self._model, settings, audio, count and int(count)), self._model, settings
+            find_sentences(transcript, self._model, settings, audio, count and int(count), supplied=supplied),
+            self._model,
+            settings,
         )
-
-
-def _is_samples_and_rate(audio: object) -> bool:
-    return isinstance(audio, tuple) and len(audio) == 2 and isinstance(audio[1], Real)
 
 
 def _topic_options(topics: bool | TopicOptions) -> TopicOptions | None:
@@ -106,7 +125,9 @@ def segment(
     audio: AudioInput | None = None,
     *,
     num_topics: int | None = None,
+    features: FeatureInput | None = None,
+    posteriors: ArrayLike | StrPath | None = None,
     **options: Unpack[SegmenterKeywords],
 ) -> Segmentation:
-    """`Segmenter(**options).segment(words, audio, num_topics=num_topics)`. The bundled model is loaded only once."""
-    return Segmenter(**options).segment(words, audio, num_topics=num_topics)
+    """`Segmenter(**options).segment(...)`. The bundled model is loaded only once."""
+    return Segmenter(**options).segment(words, audio, num_topics=num_topics, features=features, posteriors=posteriors)

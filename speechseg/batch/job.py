@@ -12,6 +12,7 @@ from speechseg.formats.read import Piece, ReadOptions, read_counts, read_topic_t
 from speechseg.formats.write import WRITERS, Output, WriteOptions, prepare
 from speechseg.models import Model, load_model
 from speechseg.pipeline import PartialResult, Settings, about, find_sentences, finish
+from speechseg.supplied import Supplied
 from speechseg.topic import TopicOptions, is_corpus_wide
 from speechseg.transcript import Segmentation, Topic, Transcript
 
@@ -38,6 +39,8 @@ class Job:
     reference: Path | None = None
     reference_topics: Path | None = None
     skip_existing: bool = False
+    features: tuple[Path, ...] = ()
+    posteriors: Path | None = None
 
     @property
     def corpus_wide(self) -> bool:
@@ -77,6 +80,7 @@ class Runner:
         needs_model = job.model is not None or job.settings.sentences is not None
         self.model: Model | None = load_model(job.model) if needs_model else None
         self.counts = read_counts(job.counts) if isinstance(job.counts, Path) else {}
+        self.supplied = Supplied.of(job.features, job.posteriors)
         self.references = _references(job.reference, job.reference_topics)
 
     def __call__(self, piece: Piece) -> list[Outcome]:
@@ -108,7 +112,7 @@ class Runner:
             warning = f"{job.counts} gives no number of topics, so the model chose it"
             transcript = replace(transcript, warnings=(*transcript.warnings, warning))
         try:
-            draft = find_sentences(transcript, self.model, job.settings, job.audio, count, self.jobs)
+            draft = find_sentences(transcript, self.model, job.settings, job.audio, count, self.jobs, self.supplied)
             return Outcome(name, draft=draft) if job.corpus_wide else self.complete(draft)
         except Exception as fault:
             return failure(fault, transcript.source, name)

@@ -14,8 +14,10 @@ from speechseg.batch.journal import fingerprint
 from speechseg.errors import UsageError
 from speechseg.formats.read import Piece, files_of, split_input
 from speechseg.models import BUNDLED
+from speechseg.supplied import ARRAY_SUFFIXES, TABLE_SUFFIXES
 
 STANDARD_INPUT = Path("-")
+SUPPLIED_SUFFIXES = TABLE_SUFFIXES + ARRAY_SUFFIXES
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,12 @@ def plan(job: Job, inputs: Sequence[Path], shard: Shard) -> Iterator[tuple[Step,
 def _job_files(job: Job) -> list[Path]:
     named = (job.counts, job.reference, job.reference_topics, job.audio)
     files = [path for path in named if isinstance(path, Path) and not path.is_dir()]
+    for path in filter(None, [*job.features, job.posteriors]):
+        files += (
+            sorted(file for file in path.iterdir() if file.name.endswith(SUPPLIED_SUFFIXES))
+            if path.is_dir()
+            else [path]
+        )
     return [*files, *sorted((job.model or BUNDLED).glob("*.*"))]
 
 

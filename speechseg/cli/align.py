@@ -36,7 +36,7 @@ def command(
 
     Words that are not in the audio get estimated times: confidence 0 in a CTM, and a tier of their own in a TextGrid.
     """
-    from speechseg.align import align
+    from speechseg import align_words
     from speechseg.cli.recordings import Target, write_each
     from speechseg.formats.write import render_alignment
 
@@ -47,7 +47,7 @@ def command(
         raise UsageError("only one output can go to standard output; give -o a file for the words")
 
     def work(recording: "Transcript") -> tuple[list[str], tuple[str, ...]]:
-        aligned = align(recording, audio, jobs)
+        aligned = align_words(recording, audio, jobs=jobs)
         return [render_alignment(aligned, name) for _, name in outputs], aligned.warnings
 
     targets = [Target(path, EXTENSIONS[name], holds_many=name != "textgrid") for path, name in outputs]

@@ -1,6 +1,5 @@
 """`speechseg features`: the table of prosodic features."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,11 +7,11 @@ import typer
 
 from speechseg.cli.flags import Audio, Jobs, RunPipes
 from speechseg.cli.reading import with_read_options
-from speechseg.errors import MissingExtraError
+from speechseg.cli.score import Ends
 
 if TYPE_CHECKING:
     from speechseg.formats.read import ReadOptions
-    from speechseg.transcript import AudioLink, Transcript
+    from speechseg.transcript import Transcript
 
 
 @with_read_options
@@ -23,6 +22,13 @@ def command(
     output: Annotated[
         str | None, typer.Option("--output", "-o", metavar="PATH", help="A TSV file, or a folder. Default: stdout.")
     ] = None,
+    labels: Annotated[
+        bool, typer.Option("--labels", help="Add a label column: 0 none, 1 statement, 2 question.")
+    ] = False,
+    ends: Annotated[Ends, typer.Option(help="Where the labels come from, as in `train`.")] = Ends.marks,
+    reference: Annotated[
+        list[Path] | None, typer.Option(metavar="PATH", help="Take the labels from true transcripts. Repeatable.")
+    ] = None,
     run_pipes: RunPipes = False,
     jobs: Jobs = 1,
     read_options: "ReadOptions",
@@ -31,36 +37,18 @@ def command(
 
     With --audio, words that lack their own times are aligned first. What cannot be known is NaN.
     """
-    from speechseg.align import needs_alignment
-    from speechseg.audio import usable_audio
+    from speechseg.api.features import extract_features, references
     from speechseg.cli.recordings import Target, write_each
-    from speechseg.prosody.extract import extract
-    from speechseg.prosody.measure import Measurement, measure
-    from speechseg.prosody.tsv import HEADER, rows
+    from speechseg.prosody import tsv
+    from speechseg.prosody.table import column_names
+
+    true = references(reference, read_options.encoding)
 
     def work(recording: "Transcript") -> tuple[list[str], tuple[str, ...]]:
-        links, warnings = usable_audio(recording, audio, run_pipes)
-        if links and needs_alignment(recording):
-            recording = _aligned(recording, links, jobs)
-        measured = measure(recording, links, jobs) if links else Measurement({})
-        text = "".join(rows(recording.recording, table) for table in extract(recording, measured.tracks))
-        return [text], recording.warnings + warnings + measured.warnings
+        features = extract_features(
+            recording, audio, labels=labels, ends=ends.value, reference=true, run_pipes=run_pipes, jobs=jobs
+        )
+        return [tsv.rows(features)], features.warnings
 
-    write_each(transcript, audio, read_options, [Target(output, ".tsv", HEADER)], work)
-
-
-def _aligned(recording: "Transcript", links: "tuple[AudioLink, ...]", jobs: int) -> "Transcript":
-    """As in `segment`, words that the aligner cannot take go on with the times that they have, and a warning."""
-    from speechseg.align import align
-    from speechseg.language import base_code, evident_language
-
-    if base_code(recording.language or evident_language(recording.words) or "en") != "en":
-        warning = "the words were not aligned to the audio: only English can be"
-    else:
-        try:
-            return align(recording, links, jobs)
-        except MissingExtraError as fault:
-            if not recording.timed:
-                raise
-            warning = f"the word times stay estimates: {fault}"
-    return replace(recording, warnings=(*recording.warnings, warning))
+    target = Target(output, ".tsv", tsv.header(column_names(), labels))
+    write_each(transcript, audio, read_options, [target], work, reference or ())

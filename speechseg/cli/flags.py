@@ -12,6 +12,16 @@ Audio = Annotated[
     Path | None,
     typer.Option("--audio", metavar="FILE|DIR", help="The recording's audio, or a folder that holds RECORDING.*"),
 ]
+FeatureTables = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--features", metavar="TSV|DIR", help="Use every numeric column of this table, and measure nothing. Repeatable."
+    ),
+]
+GivenPosteriors = Annotated[
+    Path | None,
+    typer.Option("--given-posteriors", metavar="FILE|DIR", help="Another system's posteriors, a row per word."),
+]
 RunPipes = Annotated[bool, typer.Option("--run-pipes", help="Run the shell commands in a wav.scp. Trust it first.")]
 Jobs = Annotated[int, typer.Option("--jobs", "-j", min=1, metavar="N", help="Processes to work with.")]
 Language = Annotated[

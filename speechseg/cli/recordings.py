@@ -34,9 +34,16 @@ class Target:
         return Path(self.path) if self.path and (self.path.endswith("/") or Path(self.path).is_dir()) else None
 
 
-def write_each(source: Path, audio: Path | None, options: ReadOptions, targets: Sequence[Target], work: Work) -> None:
-    """A recording that cannot be used is reported and the rest go on, with exit status 1."""
-    inputs = files_of(source, options)
+def write_each(
+    source: Path,
+    audio: Path | None,
+    options: ReadOptions,
+    targets: Sequence[Target],
+    work: Work,
+    others: Sequence[Path] = (),
+) -> None:
+    """A recording that cannot be used is reported and the rest go on, with exit status 1. `others` are also inputs."""
+    inputs = files_of(source, options) + [file for path in others for file in files_of(path)]
     paths = [Path(target.path) for target in targets if target.path and target.path != "-" and not target.folder]
     if audio is not None:
         inputs += [path for path in paths if path.suffix.lower() in AUDIO_SUFFIXES] if audio.is_dir() else [audio]

@@ -74,6 +74,8 @@ def run_batch(
     writing: Writing,
     topic_flags: TopicFlags,
     batch: BatchFlags,
+    features: Sequence[Path] = (),
+    posteriors: Path | None = None,
 ) -> None:
     from speechseg.batch.job import Job, Target
     from speechseg.batch.plan import Shard
@@ -90,6 +92,8 @@ def run_batch(
         writing.reference,
         writing.reference_topics,
         batch.skip_existing,
+        features=tuple(features),
+        posteriors=posteriors,
     )
     _check(job, topic_flags)
     if batch.scheduler is not None:
@@ -99,6 +103,7 @@ def run_batch(
         inputs = [path if str(path) == "-" else path.absolute() for path in inputs]
         targets = tuple(replace(target, path=target.path and _absolute_output(target.path)) for target in job.targets)
         job = replace(_absolute(job), read_options=_absolute(read_options), targets=targets)
+        job = replace(job, features=tuple(path.absolute() for path in features))
     placement = Placement(batch.jobs, batch.scheduler, Shard.parse(batch.shard or "1/1"))
     # A bar would be torn by results that go to the same terminal.
     show_bar = not (sys.stdout.isatty() and any(target.path is None for target in job.targets))

@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from speechseg.cli import messages
-from speechseg.cli.flags import Audio, Jobs, RunPipes
+from speechseg.cli.flags import Audio, FeatureTables, GivenPosteriors, Jobs, RunPipes
 from speechseg.cli.reading import with_read_options
 from speechseg.cli.score import Ends
-from speechseg.errors import UsageError
 from speechseg.sentence import METHODS
 
 if TYPE_CHECKING:
@@ -25,7 +24,10 @@ def _flag(metavar: str, text: str, panel: str | None = None) -> Any:
 @with_read_options
 def command(
     train: Annotated[
-        list[Path], typer.Argument(metavar="TRAIN...", help="Punctuated transcripts, or folders.", show_default=False)
+        list[Path],
+        typer.Argument(
+            metavar="TRAIN...", help="Punctuated transcripts, feature tables, or folders.", show_default=False
+        ),
     ],
     *,
     method: Annotated[
@@ -42,11 +44,13 @@ def command(
         list[Path] | None, _flag("PATH", "True transcripts, where TRAIN and DEV are a recogniser's. Repeatable.")
     ] = None,
     audio: Audio = None,
+    features: FeatureTables = None,
+    given_posteriors: GivenPosteriors = None,
     dev_phones: Annotated[Path | None, _flag("CTM", "The dev set's phones, if --phones lacks them.")] = None,
     topics: Annotated[list[Path] | None, _flag("TSV", "Topic starts, to learn a topic prior too. Repeatable.")] = None,
     without: Annotated[
         list[str] | None,
-        _flag("GROUPS", "Features to switch off, with commas: lexical, tags, pause, pitch, duration, energy, turns."),
+        _flag("NAMES", "Leave out columns, or the groups lexical, tags, pause, pitch, duration, energy, turns."),
     ] = None,
     language: Annotated[str | None, _flag("CODE", "ISO 639-1 code. Default: the input's, else en.")] = None,
     seed: Annotated[
@@ -64,41 +68,49 @@ def command(
         list[str] | None,
         _flag("NAME|DIR", 'For hybrid, combine or rerank: a method, a model or "bundled". Repeatable.', OTHER_MODELS),
     ] = None,
+    score: Annotated[
+        list[str] | None, _flag("NAME", "For rerank: a plug-in's score of a sentence. Repeatable.", OTHER_MODELS)
+    ] = None,
     adapt: Annotated[str | None, _flag("bundled|DIR", "For neural: the model to start from.", OTHER_MODELS)] = None,
     run_pipes: RunPipes = False,
     jobs: Jobs = 1,
     read_options: "ReadOptions",
 ) -> None:
     """Train a sentence model, tune its threshold on DEV, and save it for `segment --model`."""
-    from speechseg.language import language_code
-    from speechseg.models import save_model
+    from speechseg import Monitor, save_model
+    from speechseg import train as train_model
     from speechseg.models.save import check_destination
-    from speechseg.sentence.method import FEATURE_GROUPS, TrainOptions
-    from speechseg.training import SideInputs, TrainingRun, run
 
-    off = {group.strip() for groups in without or () for group in groups.split(",")}
-    if unknown := sorted(off - set(FEATURE_GROUPS)):
-        raise UsageError(f'there is no feature group "{unknown[0]}"; choose from {", ".join(FEATURE_GROUPS)}')
-    options = TrainOptions(frozenset(FEATURE_GROUPS) - off, seed, progress=messages.say, order=order, viterbi=viterbi)
-    sources = SideInputs(
-        read_options, ends.value, language and language_code(language), audio, run_pipes=run_pipes, jobs=jobs
-    )
-    job = TrainingRun(
+    class Terminal(Monitor):
+        say, warn, reading = staticmethod(messages.say), staticmethod(messages.warn), staticmethod(messages.progress)
+
+    check_destination(output)
+    model = train_model(
         method,
         train,
         dev,
-        options,
-        sources,
-        dev_phones=dev_phones,
-        references=reference or (),
+        parts=part or (),
+        scores=score or (),
+        adapt=adapt,
+        audio=audio,
+        features=features,
+        posteriors=given_posteriors,
+        without=without or (),
+        ends=ends.value,
+        reference=reference,
         topics=topics or (),
+        language=language,
+        seed=seed,
+        order=order,
         text=text or (),
         arpa=arpa,
-        parts=part or (),
-        adapt=adapt,
+        viterbi=viterbi,
+        dev_phones=dev_phones,
+        run_pipes=run_pipes,
+        jobs=jobs,
+        monitor=Terminal(),
+        **vars(read_options),
     )
-    check_destination(output)
-    model = run(job, messages.warn, messages.progress)
     save_model(model, output)
     summary = "dev F1 {f1:.1f}, precision {precision:.1f}, recall {recall:.1f}".format(**model.manifest["dev"])
     print(f"{output}: {method}, {summary}, threshold {model.threshold}")

@@ -5,14 +5,16 @@ import io
 import json
 import zipfile
 import zlib
+from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from speechseg.errors import InputError
+from speechseg.errors import InputError, UsageError
 from speechseg.models.model import ARRAYS, FORMAT, MANIFEST, OWN_KEYS, VERSION, Model, is_plain_name
+from speechseg.registry import name_of
 from speechseg.sentence import METHODS, method_class
 from speechseg.sentence.method import SentenceMethod, Stored
 
@@ -20,8 +22,13 @@ BUNDLED = Path(__file__).parent / "english"
 DEEPEST_PART = 8
 
 
-def load_model(directory: str | PathLike[str] | None = None) -> Model:
-    """The model saved in `directory`, or the bundled English one."""
+def load_model(directory: str | PathLike[str] | None = None, own: Iterable[Any] = ()) -> Model:
+    """The model saved in `directory`, or the bundled English one.
+
+    A manifest's names are looked up and never imported. So `own` holds the user's method classes and reranking
+    scores that the model was trained with, unless they are installed as plug-ins.
+    """
+    named = {name_of(item): item for item in own}
     folder = BUNDLED if directory is None else Path(directory)
     if not folder.is_dir():
         cause = "a model is a directory, and this is a file" if folder.exists() else "no such model directory"
@@ -34,7 +41,7 @@ def load_model(directory: str | PathLike[str] | None = None) -> Model:
     if prior is not None:
         _check_prior(prior, folder)
     return Model(
-        _restore(manifest, folder, 0),
+        _restore(manifest, folder, 0, named),
         float(threshold),
         _entry(manifest, "language", str, folder),
         prior,
@@ -71,10 +78,11 @@ def _check_prior(prior: dict[str, Any], folder: Path) -> None:
         raise InputError(error.cause, folder / MANIFEST) from error
 
 
-def _restore(manifest: dict[str, Any], folder: Path, depth: int) -> SentenceMethod:
+def _restore(manifest: dict[str, Any], folder: Path, depth: int, own: Mapping[str, Any]) -> SentenceMethod:
     name = _entry(manifest, "method", str, folder)
-    if name not in METHODS:
-        raise InputError(f'this release has no method "{name}"; upgrade speechseg', folder / MANIFEST)
+    if name not in own and name not in METHODS:
+        advice = "upgrade speechseg, install the method's plug-in, or pass its class to load_model"
+        raise InputError(f'this release has no method "{name}"; {advice}', folder / MANIFEST)
     sums, part_names = _entry(manifest, "files", dict, folder), _entry(manifest, "parts", list, folder)
     if depth > DEEPEST_PART or not all(map(is_plain_name, [*sums, *part_names])):
         raise _damaged("it names a file or part that is not in its directory", folder / MANIFEST)
@@ -83,11 +91,13 @@ def _restore(manifest: dict[str, Any], folder: Path, depth: int) -> SentenceMeth
         # CRFsuite trusts its file completely, so damage has to be caught before it gets there.
         if hashlib.sha256(content).hexdigest() != sums[file]:
             raise _damaged("this file has changed since it was saved", folder / file)
-    parts = {part: _restore(read_manifest(folder / part), folder / part, depth + 1) for part in part_names}
+    parts = {part: _restore(read_manifest(folder / part), folder / part, depth + 1, own) for part in part_names}
     settings = _entry(manifest, "settings", dict, folder)
     try:
         arrays = dict(np.load(io.BytesIO(files.pop(ARRAYS)), allow_pickle=False)) if ARRAYS in files else {}
-        return method_class(name).restore(Stored(settings, arrays, files, parts))
+        return method_class(own.get(name, name)).restore(Stored(settings, arrays, files, parts, own))
+    except UsageError:
+        raise
     except (LookupError, TypeError, ValueError, AttributeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         raise _damaged(f"its contents do not make a {name} model ({type(error).__name__}: {error})", folder) from error
 

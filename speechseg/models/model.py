@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from speechseg.errors import Notice
 from speechseg.prosody.table import ACOUSTIC_COLUMNS, TIMING_COLUMNS
 from speechseg.sentence.method import SentenceMethod
 
@@ -31,6 +32,8 @@ class Model:
     """A topic boundary prior learnt with this model, as JSON; None to use the bundled one."""
     manifest: Mapping[str, Any] = field(default_factory=dict, repr=False)
     """Descriptive JSON, such as `features`, `training`, `dev` and `licence`."""
+    warnings: tuple[Notice, ...] = ()
+    """From its training. They are not saved."""
 
     @property
     def uses_audio(self) -> bool:

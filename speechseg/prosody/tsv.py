@@ -1,20 +1,30 @@
 """The feature table as tab-separated text, a row per word."""
 
-from speechseg.prosody.table import GapTable, column_names
+from collections.abc import Sequence
 
-HEADER = "\t".join(["recording", "channel", "speaker", "start", "end", "word", *column_names()]) + "\n"
+from speechseg.prosody.features import KEY_COLUMNS, LABEL, Features
+from speechseg.prosody.table import column_names
 
 
-def rows(recording: str, table: GapTable) -> str:
-    names = column_names()
-    numbers = "\t".join(["%.5g"] * len(names))
+def header(names: Sequence[str], labelled: bool) -> str:
+    return "\t".join([*KEY_COLUMNS, *map(_cell, names), *[LABEL] * labelled]) + "\n"
+
+
+def rows(features: Features) -> str:
+    names, labels, ours = features.names, features.labels, set(column_names())
+    # Five digits suffice for our own measurements. Nine keep every bit of a user's column.
+    numbers = "".join("\t%.5g" if name in ours else "\t%.9g" for name in names)
     lines = []
     # Adding zero turns -0.0 into 0.0.
-    for word, values in zip(table.words, table.matrix(names) + 0, strict=True):
-        labels = "\t".join(map(_cell, (recording, word.channel or "", word.speaker or "")))
+    for row, (recording, word, values) in enumerate(
+        zip(features.recordings, features.words, features.matrix() + 0, strict=True)
+    ):
+        keys = "\t".join(map(_cell, (recording, word.channel or "", word.speaker or "")))
         times = "NaN\tNaN" if word.start is None else f"{word.start:.3f}\t{word.end:.3f}"
-        features = (numbers % tuple(values.tolist())).replace("nan", "NaN")
-        lines.append(f"{labels}\t{times}\t{_cell(word.text)}\t{features}\n")
+        cells = (numbers % tuple(values.tolist())).replace("nan", "NaN") + (
+            "" if labels is None else f"\t{labels[row]}"
+        )
+        lines.append(f"{keys}\t{times}\t{_cell(word.text)}{cells}\n")
     return "".join(lines)
 
 

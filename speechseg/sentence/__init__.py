@@ -21,6 +21,8 @@ _BUILT_IN = {
     "tree": "speechseg.sentence.methods.classifiers.tree:Tree",
     "naive-bayes": "speechseg.sentence.methods.classifiers.naive_bayes:NaiveBayes",
     "crf": "speechseg.sentence.methods.classifiers.crf:Crf",
+    "sklearn": "speechseg.sentence.methods.classifiers.estimator:Estimator",
+    "posteriors": "speechseg.sentence.methods.outside:OutsidePosteriors",
     "hybrid": "speechseg.sentence.methods.ensemble.hybrid:Hybrid",
     "combine": "speechseg.sentence.methods.ensemble.combine:Combine",
     "rerank": "speechseg.sentence.methods.ensemble.rerank:Rerank",
@@ -31,6 +33,10 @@ _BUILT_IN = {
 def _accept(given: Any) -> type[SentenceMethod]:
     from speechseg.sentence.method import SentenceMethod
 
+    if hasattr(given, "get_params"):
+        from speechseg.sentence.methods.classifiers.estimator import Estimator
+
+        return Estimator.using(given)
     if not (isinstance(given, type) and issubclass(given, SentenceMethod) and hasattr(given, "name")):
         raise TypeError("expected a subclass of SentenceMethod that has a name, or a scikit-learn classifier")
     return given

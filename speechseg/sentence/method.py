@@ -10,12 +10,15 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from speechseg.prosody.table import PROSODY_GROUPS, GapTable
+from speechseg.errors import UsageError
+from speechseg.prosody.table import PROSODY_GROUPS, GapTable, column_names
 
 NONE, STATEMENT, QUESTION = range(3)
 FEATURE_GROUPS = ("lexical", "tags", *PROSODY_GROUPS)
 Posteriors = NDArray[np.floating[Any]]
 """Shape (gaps, 3); each row sums to 1."""
+SentenceScore = Callable[[GapTable, NDArray[np.intp], NDArray[np.intp]], Any]
+"""`score(gaps, starts, stops)` gives, for each i, a number for the sentence `gaps.words[starts[i]:stops[i]]`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +50,21 @@ class TrainOptions:
     """The text of an ARPA file to use instead of estimating a language model."""
     viterbi: bool = False
     """Whether a hidden-event method gives its best path, as posteriors of 0 and 1."""
-    parts: tuple[str, ...] = ()
-    """The names of the methods that a hybrid, combiner or reranker holds; empty for its default."""
+    parts: tuple[Part, ...] = ()
+    """The methods that a hybrid, combiner or reranker holds; empty for its default."""
     trained: tuple[SentenceMethod, ...] = ()
-    """Methods already fitted to this training data: parts to reuse, or the network to adapt."""
+    """The model to adapt, if any."""
+    scores: Mapping[str, SentenceScore] = field(default_factory=dict)
+    """The user's own scores of a sentence, by name, for a reranker."""
+    without: frozenset[str] = frozenset()
+    """Single columns to leave out."""
+    own_columns: tuple[str, ...] = ()
+    """The columns that the user added to the training data."""
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns to learn from."""
+        return [name for name in (*column_names(self.groups), *self.own_columns) if name not in self.without]
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +79,8 @@ class Stored:
     """Whole files by name: ARPA, CRFsuite."""
     parts: Mapping[str, SentenceMethod] = field(default_factory=dict)
     """Methods held by this one, each saved in a folder of that name."""
+    own: Mapping[str, Any] = field(default_factory=dict)
+    """On loading: the objects that the user passed, by name, for a model that needs some of the user's code."""
 
 
 def finite(values: Any, *shape: int) -> NDArray[np.float64]:
@@ -94,7 +110,8 @@ class SentenceMethod(ABC):
     accepts: ClassVar[frozenset[str]] = frozenset()
     """The options that it reads besides the seed and the features: order, text, arpa, viterbi, parts, adapt, scores."""
     learns_from_audio: ClassVar[bool] = True
-    """False spares training the measuring of audio."""
+    learns_from_times: ClassVar[bool] = True
+    """False spares training the measuring of audio, and the aligning of words to it."""
     works_without_words: ClassVar[bool] = False
     """Whether it was trained to do without words, as it must in a language that it does not know."""
 
@@ -117,12 +134,13 @@ class SentenceMethod(ABC):
     def posteriors(self, gaps: GapTable) -> Posteriors:
         """P(none), P(statement) and P(question) at each gap, whichever columns are unknown."""
 
-    @abstractmethod
-    def store(self) -> Stored: ...
+    def store(self) -> Stored:
+        """The method as data. One that is never saved needs neither this nor `restore`."""
+        raise UsageError(f"the {self.name} method cannot be saved, since it defines no store and restore")
 
     @classmethod
-    @abstractmethod
-    def restore(cls, stored: Stored) -> Self: ...
+    def restore(cls, stored: Stored) -> Self:
+        raise UsageError(f"the {cls.name} method cannot be loaded, since it defines no restore")
 
     @property
     def columns(self) -> frozenset[str]:
@@ -136,3 +154,7 @@ class SentenceMethod(ABC):
 
     def predict(self, gaps: GapTable) -> Prediction:
         return Prediction(self.posteriors(gaps))
+
+
+Part = str | type[SentenceMethod] | SentenceMethod
+"""A method to train, by name or by class, or one that is already fitted."""

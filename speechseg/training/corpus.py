@@ -1,4 +1,4 @@
-"""Reading a training or dev set: its transcripts, with their audio, references and topics."""
+"""Reading a training or dev set: its transcripts, with their audio, features, references and topics."""
 
 from __future__ import annotations
 
@@ -9,15 +9,22 @@ from pathlib import Path
 
 import numpy as np
 
-from speechseg.errors import InputError
+from speechseg.acoustics import AudioInput, Tracks, analyse
+from speechseg.errors import InputError, MissingExtraError, Notice, notices
 from speechseg.formats.read import ReadOptions, read_transcripts
 from speechseg.language import evident_language
-from speechseg.prosody.track import Track
+from speechseg.prosody.extract import extract
+from speechseg.prosody.features import ChannelFeatures, Features
+from speechseg.prosody.table import GapTable
 from speechseg.render.sentences import build_sentences, in_order
 from speechseg.sentence.method import STATEMENT, Example
+from speechseg.supplied import FeatureSource, Supplied
 from speechseg.topic import TopicDocument
-from speechseg.training.labels import Ends, label
+from speechseg.training.labels import Ends, Labels, label
 from speechseg.transcript import Topic, Transcript
+
+Item = Path | Transcript | Features
+"""One member of a training or dev set."""
 
 # A recording this long with no sentence end is unlabelled, and would teach that sentences never end.
 LONGEST_UNLABELLED = 300
@@ -35,15 +42,25 @@ class SideInputs:
     read: ReadOptions = field(default_factory=ReadOptions)
     ends: Ends = "marks"
     language: str | None = None
-    audio: Path | None = None
-    listen: bool = True
-    """False to leave all audio unread, even that which a `wav.scp` names."""
+    audio: AudioInput | None = None
+    align: bool = True
+    measure: bool = True
+    """With neither of these, all audio stays unread, even that which a `wav.scp` names."""
     run_pipes: bool = False
     jobs: int = 1
+    supplied: Supplied = field(default_factory=Supplied)
     references: Mapping[str, Transcript] | None = None
     """By recording, where the transcripts are a recogniser's output."""
     topics: Mapping[str, Sequence[tuple[float, str]]] = field(default_factory=dict)
     """Each recording's topics, as start and title."""
+
+    def labels(self, transcript: Transcript) -> list[Labels]:
+        """Each channel's sentence ends: the transcript's own, or its reference's."""
+        name = transcript.recording
+        if self.references is not None and name not in self.references:
+            raise InputError(f"there is no reference for the recording {name}", transcript.source or name)
+        language = transcript.language or evident_language(transcript.words)
+        return label(transcript, self.ends, language, None if self.references is None else self.references[name])
 
 
 @dataclass
@@ -53,7 +70,7 @@ class Corpus:
     """The recordings that have topics."""
     languages: Counter[str | None] = field(default_factory=Counter)
     """The words in each language that is stated or evident; None for the rest, which may be English."""
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[Notice] = field(default_factory=list)
 
     @property
     def language(self) -> str | None:
@@ -65,91 +82,138 @@ class Corpus:
         return [replace(one, gaps=replace(one.gaps, language=one.gaps.language or language)) for one in self.examples]
 
 
-def named_transcripts(paths: Sequence[Path], options: ReadOptions) -> Iterator[Transcript]:
-    """The recordings of all the paths, no two of which may share a name."""
+def named_transcripts(items: Sequence[Item], options: ReadOptions) -> Iterator[tuple[Transcript, FeatureSource | None]]:
+    """The recordings of all the items, no two of which may share a name. A feature table comes with its rows."""
     sources: dict[str, str | None] = {}
-    for path in paths:
-        for transcript in read_transcripts(path, options):
-            if transcript.recording in sources:
-                cause = f"the recording {transcript.recording} is also in {sources[transcript.recording]}"
-                raise InputError(cause, transcript.source or path)
-            sources[transcript.recording] = transcript.source
-            yield transcript
+    for item in items:
+        for transcript, rows in _recordings(item, options):
+            name, where = transcript.recording, transcript.source or (item if isinstance(item, Path) else None)
+            if name in sources:
+                raise InputError(f"the recording {name} is also in {sources[name] or 'this set'}", where)
+            sources[name] = transcript.source
+            yield transcript, rows
+
+
+def _recordings(item: Item, options: ReadOptions) -> Iterator[tuple[Transcript, FeatureSource | None]]:
+    if isinstance(item, Transcript):
+        yield item, None
+    elif isinstance(item, Features):
+        recordings: dict[str, list[ChannelFeatures]] = {}
+        for channel in item.channels:
+            recordings.setdefault(channel.recording, []).append(channel)
+        for name, channels in recordings.items():
+            words = tuple(word for channel in channels for word in channel.gaps.words)
+            transcript = Transcript(name, words, language=channels[0].gaps.language, source=channels[0].source)
+            yield transcript, FeatureSource(Features(tuple(channels)))
+    else:
+        tables: dict[str, FeatureSource] = {}
+        for transcript in read_transcripts(item, options):
+            file = transcript.source or ""
+            if file not in tables and any(one.kind == "feature-table" for one in notices(transcript.warnings, "input")):
+                tables = {file: FeatureSource(file)}
+            yield transcript, tables.get(file)
 
 
 def read_corpus(
-    paths: Sequence[Path], sources: SideInputs, advance: Callable[[], None] = lambda: None, no_ends: str | None = None
+    items: Sequence[Item], sources: SideInputs, advance: Callable[[], None] = lambda: None, no_ends: str | None = None
 ) -> Corpus:
     """Every recording that has sentence ends, as examples.
 
     `advance` is called after each. `no_ends` is what to say if none has any, where the usual advice does not apply.
     """
     corpus, words = Corpus(), 0
-    for transcript in named_transcripts(paths, sources.read):
-        _add(corpus, transcript, sources)
+    for transcript, rows in named_transcripts(items, sources.read):
+        _add(corpus, transcript, rows, sources)
         words += len(transcript.words)
         advance()
     if not any(example.labels[:-1].any() for example in corpus.examples):
+        paths = [item for item in items if isinstance(item, Path)]
         cause = no_ends or NO_ENDS[sources.ends]
         if not words:
-            cause = "holds no words"
+            cause = "holds no words" if paths else "the data holds no words"
         elif len(corpus.examples) > 1 and all(example.labels[-1] for example in corpus.examples):
             cause = "no sentence ends between words: each recording is one sentence; train on whole recordings"
         elif sources.references is not None:
             cause = f"its reference gives {cause}"
-        elif sources.ends == "marks" and not no_ends and (paths[0] / "text").is_file():
+        elif sources.ends == "marks" and not no_ends and paths and (paths[0] / "text").is_file():
             cause += f", and --reference {paths[0] / 'text'} from the marks in that file"
-        raise InputError(cause, ", ".join(map(str, paths)))
+        raise InputError(cause, ", ".join(map(str, paths)) or None)
     return corpus
 
 
-def _add(corpus: Corpus, transcript: Transcript, sources: SideInputs) -> None:
-    name, where = transcript.recording, transcript.source or transcript.recording
-    corpus.warnings += [text if text.startswith(where) else f"{where}: {text}" for text in transcript.warnings]
+def located(transcript: Transcript, where: str | None = None) -> list[Notice]:
+    """The transcript's warnings, each naming its file, or `where`."""
+    where = where or transcript.source or transcript.recording
+    found = notices(transcript.warnings, "input")
+    return [
+        text if text.startswith(where) or text.kind == "features" else text.reworded(f"{where}: {text}")
+        for text in found
+    ]
+
+
+def _add(corpus: Corpus, transcript: Transcript, own_rows: FeatureSource | None, sources: SideInputs) -> None:
     if not transcript.words:
+        corpus.warnings += located(transcript)
         return
+    name, where = transcript.recording, transcript.source or transcript.recording
     transcript = replace(transcript, language=sources.language or transcript.language)
-    language = transcript.language or evident_language(transcript.words)
-    reference = None if sources.references is None else sources.references.get(name)
-    if sources.references is not None and reference is None:
-        raise InputError(f"there is no reference for the recording {name}", where)
-    tracks = _tracks(corpus, transcript, sources)
-    examples = label(transcript, sources.ends, language, tracks, reference)
-    if len(transcript.words) > LONGEST_UNLABELLED and not any(example.labels[:-1].any() for example in examples):
-        corpus.warnings.append(f"{where}: {name} has no sentence ends, and was left out")
+    labels = sources.labels(transcript)
+    tracks: Tracks = {}
+    if rows := sources.supplied.features or own_rows:
+        matched = rows.match(transcript)
+        transcript, tables = matched.transcript, matched.tables
+        if matched.labels and sources.references is None and (own_rows or not any(own[:-1].any() for own in labels)):
+            labels = matched.labels
+        if name in sources.topics:
+            transcript, tracks = _analysed(transcript, replace(sources, align=False))
+    else:
+        transcript, tracks = _analysed(transcript, sources)
+        tables = extract(transcript, tracks)
+    corpus.warnings += located(transcript)
+    if len(transcript.words) > LONGEST_UNLABELLED and not any(own[:-1].any() for own in labels):
+        corpus.warnings.append(Notice(f"{where}: {name} has no sentence ends, and was left out", "training"))
         return
     if sources.ends == "utterances" and 2 * sum(word.estimated for word in transcript.words) > len(transcript.words):
-        corpus.warnings.append(
+        message = (
             "word times that are spread over utterances give the utterances' ends away; "
-            "run `speechseg align` first, or train with --without pause,duration,turns"
+            "give --audio to align the words, or train with --without pause,duration,turns"
         )
+        corpus.warnings.append(Notice(message, "training"))
+    tables = _with_posteriors(transcript, tables, sources)
+    examples = [Example(gaps, own, name) for gaps, own in zip(tables, labels, strict=True)]
     corpus.examples += examples
-    corpus.languages[language] += len(transcript.words)
+    corpus.languages[transcript.language or evident_language(transcript.words)] += len(transcript.words)
     if name in sources.topics:
         corpus.documents.append(_document(transcript, examples, sources.topics[name], tracks))
 
 
-def _tracks(corpus: Corpus, transcript: Transcript, sources: SideInputs) -> Mapping[str | None, Track] | None:
-    if not sources.listen or (sources.audio is None and not transcript.audio):
-        return None
-    from speechseg.audio import usable_audio
-    from speechseg.prosody.measure import measure
+def _with_posteriors(transcript: Transcript, tables: list[GapTable], sources: SideInputs) -> list[GapTable]:
+    """Only the dev set needs them, so a recording may have none."""
+    given = sources.supplied.posteriors
+    return given.add_to(transcript, tables) if given and given.has(transcript.recording) else tables
 
-    name = transcript.recording
-    if not transcript.timed:
-        corpus.warnings.append(f"{name}: its audio was not used, as it has no word times; `speechseg align` adds them")
-        return None
-    links, warnings = usable_audio(transcript, sources.audio, sources.run_pipes)
-    measured = measure(transcript, links, sources.jobs) if links else None
-    corpus.warnings += [*warnings, *(measured.warnings if measured else ())]
-    return measured.tracks if measured else None
+
+def _analysed(transcript: Transcript, sources: SideInputs) -> tuple[Transcript, Tracks]:
+    if not (sources.align or sources.measure):
+        return transcript, {}
+    try:
+        return analyse(
+            transcript,
+            sources.audio,
+            align=sources.align,
+            measure=sources.measure,
+            run_pipes=sources.run_pipes,
+            jobs=sources.jobs,
+        )
+    except MissingExtraError as fault:
+        if transcript.timed:
+            raise
+        # Untimed words can still teach a model, unlike `segment`, whose user wants their times.
+        return replace(transcript, warnings=(*transcript.warnings, Notice(f"audio not used: {fault}", "audio"))), {}
 
 
 def _document(
-    transcript: Transcript,
-    examples: Sequence[Example],
-    topics: Sequence[tuple[float, str]],
-    tracks: Mapping[str | None, Track] | None,
+    transcript: Transcript, examples: Sequence[Example], topics: Sequence[tuple[float, str]], tracks: Tracks
 ) -> TopicDocument:
     if not transcript.timed:
         raise InputError(f"the topics of {transcript.recording} are given by time, and it has none", transcript.source)
@@ -161,6 +225,6 @@ def _document(
         transcript.recording,
         in_order(transcript.words, channels),
         language=transcript.language,
-        tracks=tracks,
+        tracks=tracks or None,
         topics=[Topic(0, title, start) for start, title in topics],
     )

@@ -1,6 +1,7 @@
 """Fitting a method, tuning its threshold on the dev set and describing the result."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,49 +10,37 @@ import speechseg
 from speechseg.errors import InputError, UsageError
 from speechseg.evaluation.boundaries import count_boundaries
 from speechseg.models import Model
+from speechseg.prosody.features import POSTERIOR_COLUMNS
 from speechseg.prosody.table import column_names
-from speechseg.sentence import method_class
 from speechseg.sentence.calibration.threshold import best_threshold, held_out
-from speechseg.sentence.method import FEATURE_GROUPS, QUESTION, STATEMENT, Example, TrainOptions
-from speechseg.sentence.methods.hidden_event.helm import check_order
+from speechseg.sentence.method import FEATURE_GROUPS, QUESTION, STATEMENT, Example, SentenceMethod, TrainOptions
+from speechseg.training.checks import check_without
 
-HOLDERS = ("hybrid", "combine", "rerank")
 FEWEST_DEV_ENDS = 50
 
 
-def check_options(method: str, options: TrainOptions) -> None:
-    """Refuse what can be refused before any data is read."""
-    for name in (method, *options.parts):
-        method_class(name)
-    if not options.groups:
-        raise UsageError("every feature group is switched off, which leaves nothing to learn from")
-    check_order(options.order)
-    if method == "neural":
-        from speechseg.sentence.methods.neural.train.fitting import base_network
-
-        base_network(options)
-    if options.parts and method not in HOLDERS:
-        raise UsageError(f"the {method} method has no parts; --part is for {', '.join(HOLDERS)}")
-    if method in HOLDERS:
-        for part in options.trained:
-            if extra := sorted(part.columns - set(column_names(options.groups))):
-                raise UsageError(f"the trained {part.name} part uses {extra[0]}, whose feature group is switched off")
-            if extra := sorted(part.word_groups - options.groups):
-                raise UsageError(f"the trained {part.name} part uses the {extra[0]} features, which are switched off")
+def own_columns(examples: Sequence[Example]) -> tuple[str, ...]:
+    """The columns that the user added."""
+    ours = {*column_names(), *POSTERIOR_COLUMNS}
+    return tuple(dict.fromkeys(name for one in examples for name in one.gaps.columns if name not in ours))
 
 
-def train(method: str, train: Sequence[Example], dev: Sequence[Example], options: TrainOptions | None = None) -> Model:
-    """A model of the named method, whose threshold gives the best F1 on `dev`."""
+def train(
+    method: type[SentenceMethod], train: Sequence[Example], dev: Sequence[Example], options: TrainOptions
+) -> Model:
+    """A model of the method, whose threshold gives the best F1 on `dev`."""
     from threadpoolctl import threadpool_limits
 
-    options = options or TrainOptions()
-    check_options(method, options)
-    train, dev = ([example for example in examples if len(example.gaps)] for examples in (train, dev))
+    options = replace(options, own_columns=own_columns(train))
+    check_without(options, options.own_columns)
+    train, dev = (_prepared(examples, options) for examples in (train, dev))
     _check_classes(train, "training")
     _check_classes(dev, "dev")
+    _check_columns(train, dev, options)
     # Sums taken in another order round differently, and the seed alone should decide the model.
     with threadpool_limits(1):
-        fitted = method_class(method).fit(train, dev, options)
+        fitted = method.fit(train, dev, options)
+        _check_fitted(method, fitted, dev[0])
         options.progress("tuning the threshold on the dev set")
         probabilities, ends = held_out(fitted, dev)
     threshold = best_threshold(probabilities, ends)
@@ -61,7 +50,11 @@ def train(method: str, train: Sequence[Example], dev: Sequence[Example], options
         "speechseg": speechseg.__version__,
         "features": {
             "groups": [group for group in FEATURE_GROUPS if group in options.groups],
-            "columns": [name for name in column_names() if name in fitted.columns],
+            "columns": [
+                name
+                for name in (*column_names(), *sorted(fitted.columns.difference(column_names())))
+                if name in fitted.columns
+            ],
         },
         "training": {**size(train), "seed": options.seed},
         "dev": {**size(dev), **scores},
@@ -91,9 +84,39 @@ def dev_warnings(train: Sequence[Example], dev: Sequence[Example]) -> Iterator[s
         yield f"the dev set repeats training data ({both[0]}), so its score, threshold and calibration will mislead"
     if (ends := sum(np.count_nonzero(example.labels[:-1]) for example in dev)) < FEWEST_DEV_ENDS:
         yield f"the dev set has too few sentence ends ({ends}) for a reliable threshold; a few hundred are needed"
-    timed = [any("pause" in example.gaps.columns for example in examples) for examples in (train, dev)]
+    timed = [any(example.gaps.words[0].start is not None for example in examples) for examples in (train, dev)]
     if timed == [True, False]:
         yield "the dev set has no word times, so the threshold and calibration will suit words alone"
+
+
+def _prepared(examples: Sequence[Example], options: TrainOptions) -> list[Example]:
+    """Without the columns that are left out singly, so that no method can read them by mistake."""
+    kept = (
+        replace(one, gaps=one.gaps.keeping(name for name in one.gaps.columns if name not in options.without))
+        for one in examples
+    )
+    return [one for one in kept if len(one.gaps)]
+
+
+def _check_columns(train: Sequence[Example], dev: Sequence[Example], options: TrainOptions) -> None:
+    """A threshold tuned without one of the user's columns would not suit the model that has it."""
+    read_by_parts = (name for part in options.parts if isinstance(part, SentenceMethod) for name in part.columns)
+    for name in sorted({*own_columns(train), *read_by_parts}.difference(column_names())):
+        if not any(name in example.gaps.columns for example in dev):
+            raise InputError(f'the dev set lacks the column "{name}"; add it to its features, or train without it')
+
+
+def _check_fitted(method: type[SentenceMethod], fitted: object, example: Example) -> None:
+    """A user's method may get these wrong, and the decoder would not notice."""
+    if not isinstance(fitted, SentenceMethod):
+        raise UsageError(f"the {method.name} method's fit must return the fitted method, not {type(fitted).__name__}")
+    gaps = example.gaps
+    found = fitted.posteriors(gaps)
+    shaped = isinstance(found, np.ndarray) and found.shape == (len(gaps), 3)
+    if not (shaped and (found > -1e-6).all() and np.allclose(found.sum(axis=1), 1, atol=1e-3)):
+        raise UsageError(
+            f"the {method.name} method's posteriors must be an array with 3 probabilities a word, of sum 1"
+        )
 
 
 def _check_classes(examples: Sequence[Example], name: str) -> None:

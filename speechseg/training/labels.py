@@ -1,7 +1,7 @@
 """Where the sentences of a training transcript end."""
 
-from collections.abc import Mapping, Sequence
-from typing import Literal
+from collections.abc import Sequence
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,13 +9,12 @@ from numpy.typing import NDArray
 from speechseg.errors import InputError
 from speechseg.evaluation.transfer import transfer_labels
 from speechseg.prose import is_written, marked_ends, split_prose
-from speechseg.prosody.extract import extract
-from speechseg.prosody.track import Track
-from speechseg.sentence.method import NONE, QUESTION, STATEMENT, Example
+from speechseg.sentence.method import NONE, QUESTION, STATEMENT
 from speechseg.tokens import token
 from speechseg.transcript import Transcript, Word
 
 Ends = Literal["marks", "utterances", "stated"]
+ENDS = get_args(Ends)
 Labels = NDArray[np.int8]
 
 # Two unrelated transcripts in one language share a few percent of their words, in order.
@@ -80,16 +79,9 @@ def _one_channel(channels: Sequence[tuple[list[Word], Labels]]) -> tuple[list[Wo
 
 
 def label(
-    transcript: Transcript,
-    ends: Ends = "marks",
-    language: str | None = None,
-    tracks: Mapping[str | None, Track] | None = None,
-    reference: Transcript | None = None,
-) -> list[Example]:
-    """An example for each channel, with its own sentence ends or those of its `reference`."""
+    transcript: Transcript, ends: Ends = "marks", language: str | None = None, reference: Transcript | None = None
+) -> list[Labels]:
+    """Labels for each channel, from its own sentence ends or from those of its `reference`."""
     if reference is None:
-        labels = sentence_labels(transcript, ends, language)
-    else:
-        labels = transferred_labels(transcript, reference, ends, language)
-    tables = extract(transcript, tracks)
-    return [Example(gaps, own, transcript.recording) for gaps, own in zip(tables, labels, strict=True)]
+        return sentence_labels(transcript, ends, language)
+    return transferred_labels(transcript, reference, ends, language)

@@ -2,66 +2,96 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
-from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
-from speechseg.errors import InputError, MissingExtraError, UsageError
+from speechseg.errors import InputError, Notice, UsageError, notices
+from speechseg.files import StrPath
 from speechseg.formats.read import ReadOptions, read_text, read_topic_table
 from speechseg.language import base_code
 from speechseg.models import Model, load_model
-from speechseg.sentence import METHODS
+from speechseg.prosody.features import POSTERIOR_COLUMNS
+from speechseg.registry import name_of
+from speechseg.sentence import METHODS, method_class
 from speechseg.sentence.calibration.threshold import f1_at, held_out
-from speechseg.sentence.method import Example, TrainOptions
-from speechseg.sentence.methods.ensemble.rerank import helm_inside
+from speechseg.sentence.method import Example, Part, SentenceMethod, TrainOptions
+from speechseg.sentence.methods.ensemble.rerank_scores import SCORES
 from speechseg.sentence.methods.hidden_event.helm import ARPA_SOURCE
+from speechseg.supplied import TABLE_SUFFIXES
 from speechseg.topic import train_prior
-from speechseg.training.corpus import Corpus, SideInputs, named_transcripts, read_corpus
-from speechseg.training.fit import check_options, dev_warnings, size, train
+from speechseg.training.checks import check_options, check_without
+from speechseg.training.corpus import Corpus, Item, SideInputs, read_corpus
+from speechseg.training.fit import dev_warnings, own_columns, size, train
 
-LANGUAGE_MODELS = ("helm", "fhelm")
-# Measuring audio takes longer than training these, and they would learn nothing from it.
-DEAF = ("pause", "hmm", *LANGUAGE_MODELS)
 BUNDLED = "bundled"
 UNMARKED_TEXT = "no sentence ends: --text needs final marks such as . or ?, whatever --ends says"
 
 
+class Monitor:
+    """Hears of a training run as it goes. This one ignores everything."""
+
+    def say(self, message: str) -> None:
+        """A step has begun or ended."""
+
+    def warn(self, message: str) -> None:
+        """A warning, which the model's `warnings` will also hold."""
+
+    def reading(self) -> AbstractContextManager[Callable[[], None]]:
+        """Is open while a set is read, and gives a function that is called after each recording."""
+        return nullcontext(lambda: None)
+
+
 @dataclass(frozen=True)
 class TrainingRun:
-    """The files and choices of `speechseg train`."""
+    """The arguments of `speechseg.train`."""
 
-    method: str
-    train: Sequence[Path]
-    dev: Sequence[Path]
+    method: Any
+    train: Sequence[Item]
+    dev: Sequence[Item]
     options: TrainOptions = field(default_factory=TrainOptions)
     sources: SideInputs = field(default_factory=SideInputs)
     dev_phones: Path | None = None
-    references: Sequence[Path] = ()
+    references: Sequence[Item] = ()
+    """Where `sources.references` came from, for the manifest."""
     topics: Sequence[Path] = ()
-    text: Sequence[Path] = ()
+    text: Sequence[Item] = ()
     arpa: Path | None = None
-    parts: Sequence[str] = ()
-    """Method names, model directories and "bundled"."""
-    adapt: str | None = None
-    """A model directory, or "bundled"."""
+    parts: Sequence[Any] = ()
+    scores: Sequence[Any] = ()
+    adapt: Model | StrPath | None = None
+
+    @property
+    def given(self) -> list[str]:
+        """The options that were set, of those that only some methods accept."""
+        options = {"order": self.options.order != TrainOptions.order, "viterbi": self.options.viterbi}
+        return [
+            name
+            for name in ("parts", "adapt", "order", "arpa", "text", "viterbi", "scores")
+            if options.get(name, getattr(self, name, None))
+        ]
 
 
-def run(
-    job: TrainingRun,
-    warn: Callable[[str], None],
-    bar: Callable[[], AbstractContextManager[Callable[[], None]]] = lambda: nullcontext(lambda: None),
-) -> Model:
-    """Read, train and tune. `bar` opens a progress bar and gives the function that moves it on by a recording."""
+def run(job: TrainingRun, monitor: Monitor) -> Model:
+    """Read, train and tune."""
+    method = method_class(job.method)
     options, reused = _with_models(job)
-    check_options(job.method, options)
-    _check_flags(job, options)
-    sources = _with_side_files(job)
+    check_options(method, options, job.given)
+    if not _may_have_own_columns(job):
+        check_without(options, ())
+    sources = _with_side_files(job, method)
     options = replace(options, arpa=read_text(job.arpa) if job.arpa else None)
+    warnings: list[Notice] = []
 
-    def read(name: str, paths: Sequence[Path], own: SideInputs, no_ends: str | None = None) -> Corpus:
-        with bar() as advance:
+    def warn(message: str) -> None:
+        warnings.extend(notices([message], "training"))
+        monitor.warn(warnings[-1])
+
+    def read(name: str, paths: Sequence[Item], own: SideInputs, no_ends: str | None = None) -> Corpus:
+        with monitor.reading() as advance:
             corpus = read_corpus(paths, own, advance, no_ends)
         for warning in corpus.warnings:
             warn(warning)
@@ -84,7 +114,7 @@ def run(
         if part.method.word_groups and base_code(part.language) != base_code(language):
             warn(f'the trained {part.method.name} part knows the words of "{part.language}", not of "{language}"')
     if job.text:
-        plain = SideInputs(ReadOptions(encoding=sources.read.encoding), language=language, listen=False)
+        plain = SideInputs(ReadOptions(encoding=sources.read.encoding), language=language, align=False, measure=False)
         options = replace(options, extra_text=read("extra text", job.text, plain, UNMARKED_TEXT).examples)
 
     prior = None
@@ -96,17 +126,43 @@ def run(
             *([replace(d, language=d.language or language) for d in c.documents] for c in (training, dev))
         )
     try:
-        model = train(job.method, training.examples, dev.examples, options)
+        model = train(method, training.examples, dev.examples, options)
     except InputError as error:
         if error.source == ARPA_SOURCE:
             raise InputError(error.cause, job.arpa, error.place) from error
         raise
     if job.adapt is not None:
-        _compare(job.adapt, reused[-1], model, dev.examples, options.progress, warn)
-    for flag, given in ("--audio", sources.audio and prior is None), ("--phones", sources.read.phones):
-        if given and not model.uses_audio:
-            warn(f"{flag} was not used: this {job.method} model has no features that come from it")
-    return replace(model, topic_prior=prior, manifest=_described(job, model, reused))
+        _compare(
+            "the base model" if isinstance(job.adapt, Model) else str(job.adapt),
+            reused[-1],
+            model,
+            dev.examples,
+            options.progress,
+            warn,
+        )
+    for warning in _unused(job, model, training.examples):
+        warn(warning)
+    manifest = _described(job, model, reused)
+    return replace(model, topic_prior=prior, manifest=manifest, warnings=tuple(dict.fromkeys(warnings)))
+
+
+def _unused(job: TrainingRun, model: Model, examples: Sequence[Example]) -> Iterator[str]:
+    """Warnings about what was given in vain."""
+    sources, method = job.sources, model.method
+    if sources.audio is not None and not job.topics:
+        if sources.supplied.features:
+            yield "--audio was not used: the features were given"
+        elif not model.uses_audio:
+            use = "used only to align words that lack times" if method.learns_from_times else "not used"
+            yield f"--audio was {use}: this {method.name} model has no features that come from it"
+    if sources.read.phones and not model.uses_audio:
+        yield f"--phones was not used: this {method.name} model has no features that come from it"
+    if sources.supplied.posteriors and method.columns.isdisjoint(POSTERIOR_COLUMNS):
+        yield "--given-posteriors was not used: it is for the posteriors method, alone or as a part"
+    # A user's method need not say which columns it reads.
+    declares = method.name in METHODS.built_in
+    if declares and (unread := [n for n in own_columns(examples) if n not in method.columns | job.options.without]):
+        yield f"this {method.name} model does not use the added columns {', '.join(unread)}"
 
 
 def _compare(
@@ -125,75 +181,64 @@ def _compare(
 
 
 def _with_models(job: TrainingRun) -> tuple[TrainOptions, list[Model]]:
-    """The options with the parts named, and the models that they or `adapt` point to."""
-    names, models = [], []
+    """The options with the parts and scores found, and the models that the parts or `adapt` point to."""
+    parts: list[Part] = []
+    models = []
     for part in job.parts:
-        if part not in METHODS:
-            if part != BUNDLED and not Path(part).exists():
+        if isinstance(part, Model | os.PathLike) or (isinstance(part, str) and part not in METHODS):
+            if isinstance(part, str) and part != BUNDLED and not Path(part).exists():
                 choices = ", ".join([BUNDLED, *METHODS])
                 raise UsageError(f'the part "{part}" is neither a model directory nor one of {choices}')
-            models.append(load_model(None if part == BUNDLED else part))
-        names.append(part if part in METHODS else models[-1].method.name)
-    if job.adapt is not None:
-        if job.method != "neural":
-            raise UsageError("--adapt is for the neural method")
-        models.append(load_model(None if job.adapt == BUNDLED else job.adapt))
-    return replace(job.options, parts=tuple(names), trained=tuple(model.method for model in models)), models
+            models.append(_model(part))
+            parts.append(models[-1].method)
+        else:
+            parts.append(part if isinstance(part, SentenceMethod) else method_class(part))
+    scores = {name_of(score): SCORES.find(score) for score in job.scores}
+    if len(scores) < len(job.scores):
+        raise UsageError("two reranking scores have the same name")
+    base = [] if job.adapt is None else [_model(job.adapt)]
+    options = replace(job.options, parts=tuple(parts), scores=scores, trained=tuple(model.method for model in base))
+    return options, models + base
 
 
-def _to_fit(job: TrainingRun, options: TrainOptions) -> set[str]:
-    """The methods that this job will train, with the HELM that a holder trains for itself."""
-    fitted = {job.method, *(part for part in job.parts if part in METHODS)}
-    supplied = {
-        "hybrid": bool({"hmm", *LANGUAGE_MODELS}.intersection(options.parts)),
-        "combine": bool(job.parts),
-        "rerank": any(map(helm_inside, options.trained)),
-    }
-    # A holder that is itself a part is given nothing.
-    lacking = any(holder in job.parts or (holder == job.method and not has) for holder, has in supplied.items())
-    return fitted | {"helm"} if lacking and "lexical" in options.groups else fitted
+def _model(given: Model | StrPath) -> Model:
+    return given if isinstance(given, Model) else load_model(None if given == BUNDLED else given)
 
 
-def _check_flags(job: TrainingRun, options: TrainOptions) -> None:
-    """A flag that nothing would read is a mistake in the call, and a silent one would spoil a comparison."""
-    fitted = _to_fit(job, options)
-    if job.text and "lexical" not in options.groups:
-        raise UsageError("--text teaches words, and the lexical features are switched off")
-    if job.arpa and options.order != TrainOptions.order:
-        raise UsageError("--order cannot change a language model that comes from an ARPA file")
-    for flag, given, methods in (
-        ("--order", options.order != TrainOptions.order, LANGUAGE_MODELS),
-        ("--arpa", job.arpa, ("helm",)),
-        ("--text", job.text, ("hmm", *LANGUAGE_MODELS, "neural")),
-    ):
-        if given and not fitted.intersection(methods):
-            raise UsageError(f"{flag} is for training {', '.join(methods)}, alone or as a part")
-    if options.viterbi and job.method not in ("hmm", *LANGUAGE_MODELS, "hybrid"):
-        raise UsageError("--viterbi is for hmm, helm, fhelm and hybrid")
-    if "neural" in fitted and find_spec("torch") is None:
-        raise MissingExtraError("training the neural method", "train")
+def _may_have_own_columns(job: TrainingRun) -> bool:
+    """If not, a wrong name in `without` can be refused before any data is read."""
+    tables = (
+        not isinstance(item, Path) or item.is_dir() or item.name.lower().endswith(TABLE_SUFFIXES) for item in job.train
+    )
+    return job.sources.supplied.features is not None or any(tables)
 
 
-def _with_side_files(job: TrainingRun) -> SideInputs:
+def _with_side_files(job: TrainingRun, method: type[SentenceMethod]) -> SideInputs:
     topics: dict[str, list[tuple[float, str]]] = {}
     for path in job.topics:
         topics |= read_topic_table(path)
-    references = None
-    if job.references:
-        found = named_transcripts(job.references, ReadOptions(encoding=job.sources.read.encoding))
-        references = {transcript.recording: transcript for transcript in found}
-    listen = job.method not in DEAF or bool(topics)
-    return replace(job.sources, topics=topics, references=references, listen=listen)
+    # Measuring audio takes longer than training most methods, so it is left out for those that learn nothing from it.
+    align, measure = method.learns_from_times or bool(topics), method.learns_from_audio or bool(topics)
+    return replace(job.sources, topics=topics, align=align, measure=measure)
+
+
+def _names(items: Sequence[Item]) -> list[str]:
+    return [item.resolve().name for item in items if isinstance(item, Path)]
 
 
 def _described(job: TrainingRun, model: Model, reused: Sequence[Model]) -> dict[str, object]:
     """The manifest, with the names of the files. Their folders are left out, since models get passed around."""
     manifest = dict(model.manifest)
-    files = {"files": job.train, "references": job.references, "topics": job.topics, "text": job.text}
+    files: dict[str, Sequence[Item]] = {
+        "files": job.train,
+        "references": job.references,
+        "topics": job.topics,
+        "text": job.text,
+    }
     files["arpa"] = [job.arpa] if job.arpa else []
-    training = {key: [path.resolve().name for path in paths] for key, paths in files.items() if paths}
+    training = {key: names for key, items in files.items() if (names := _names(items))}
     manifest["training"] = training | manifest["training"] | {"ends": job.sources.ends}
-    manifest["dev"] = {"files": [path.resolve().name for path in job.dev]} | manifest["dev"]
+    manifest["dev"] = {"files": _names(job.dev)} | manifest["dev"]
     if reused:
         # A model made from another owes it credit, and is bound by its licence.
         keys = ("training", "licence", "credit", "made_from")

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from speechseg.errors import InputError
-from speechseg.training import label
+from speechseg.training.labels import label
 from speechseg.transcript import Sentence, Transcript, Word
 
 WORDS = (
@@ -17,7 +17,7 @@ WORDS = (
 
 
 def labels(transcript, **options):
-    return [example.labels.tolist() for example in label(transcript, **options)]
+    return [own.tolist() for own in label(transcript, **options)]
 
 
 @pytest.mark.parametrize(

@@ -85,7 +85,8 @@ def test_phones_give_the_vowel_without_audio(train):
 
 def test_audio_that_goes_unused_is_said(train):
     status, said = train("pause", "--audio", DATA)
-    assert status == 0 and "--audio was not used" in said
+    assert status == 0 and "--audio was used only to align" in said
+    assert "--audio was not used" in train("hmm", "--audio", DATA)[1]
 
 
 def test_a_recognisers_words_take_their_ends_from_the_reference(train):

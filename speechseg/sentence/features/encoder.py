@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from speechseg.errors import InputError
-from speechseg.prosody.table import GapTable, column_names
+from speechseg.prosody.table import GapTable
 from speechseg.sentence.features.conditions import TAGS, has_tags, hidden_copies, usable, with_positions
 from speechseg.sentence.features.ngrams import END_TEMPLATES, QUESTION_TEMPLATES, NgramIndex, ngram_keys, terms
 from speechseg.sentence.features.streams import Vocabularies
@@ -61,7 +61,7 @@ class Encoder:
         The targets tell ends from other gaps; with `questions`, the rows are the ends and the targets tell their type.
         """
         tables = [example.gaps for example in train]
-        columns = tuple(name for name in column_names(options.groups) if _varies(name, tables))
+        columns = tuple(name for name in options.columns if _varies(name, tables))
         spelt = ["word", "suffix"] if "lexical" in options.groups else []
         spelt += ["tag"] if "tags" in options.groups and any(map(has_tags, tables)) else []
         if not columns and not spelt:

@@ -33,6 +33,9 @@ class Indicators:
             rest = known[known > least] if piled and known.max() > least else known
             shares = np.linspace(0, 1, intervals + 1 - len(piled))[1:-1]
             found = np.unique([*piled, *np.quantile(rest, shares, method="lower")])
+            if len(found) == 1 and least < found[0] == known.max():
+                # Nearly all values are the greatest, as in a flag that is seldom off.
+                found = np.array([known[known < found[0]].max()])
             own[: len(found)] = found
         return cls(edges)
 

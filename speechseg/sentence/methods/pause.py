@@ -36,7 +36,7 @@ class Pause(SentenceMethod):
 
     @classmethod
     def fit(cls, train: Sequence[Example], dev: Sequence[Example], options: TrainOptions) -> Self:
-        if "pause" not in options.groups:
+        if "pause" not in options.columns:
             raise UsageError("the pause method cannot do without the pause features")
         pauses = np.concatenate([_log_pause(example.gaps)[:-1] for example in train])
         labels = np.concatenate([example.labels[:-1] for example in train])

@@ -15,10 +15,26 @@ from speechseg.sentence.calibration.calibrator import Calibrator
 from speechseg.sentence.calibration.logistic import Floats, fit_logistic, logit, sigmoid, three_way
 from speechseg.sentence.calibration.threshold import end_probability
 from speechseg.sentence.features.conditions import CONDITIONS, TAGS, has_tags
-from speechseg.sentence.method import NONE, QUESTION, Example, Posteriors, SentenceMethod, Stored, TrainOptions, finite
-from speechseg.sentence.methods.ensemble.parts import fit_parts
+from speechseg.sentence.method import (
+    NONE,
+    QUESTION,
+    Example,
+    Part,
+    Posteriors,
+    SentenceMethod,
+    Stored,
+    TrainOptions,
+    finite,
+)
+from speechseg.sentence.methods.ensemble.parts import classes_to_fit, fit_parts
 
 DEFAULT_PARTS = ("boosting", "maxent", "helm")
+
+
+def _parts(options: TrainOptions) -> Sequence[Part]:
+    if len(options.parts) == 1:
+        raise UsageError("combine needs at least two parts")
+    return options.parts or [name for name in DEFAULT_PARTS if name != "helm" or "lexical" in options.groups]
 
 
 def _log_odds(parts: Sequence[SentenceMethod], gaps: GapTable) -> tuple[Floats, Floats]:
@@ -38,16 +54,18 @@ class Combine(SentenceMethod):
     """
 
     name = "combine"
+    accepts = frozenset({"parts"})
     parts: tuple[SentenceMethod, ...]
     calibrator: Calibrator
     question_weights: Floats
 
     @classmethod
+    def trains(cls, options: TrainOptions) -> list[type[SentenceMethod]]:
+        return [cls, *classes_to_fit(_parts(options), options)]
+
+    @classmethod
     def fit(cls, train: Sequence[Example], dev: Sequence[Example], options: TrainOptions) -> Self:
-        if len(options.parts or options.trained) == 1:
-            raise UsageError("combine needs at least two parts")
-        default = [name for name in DEFAULT_PARTS if name != "helm" or "lexical" in options.groups]
-        parts = tuple(fit_parts(default, train, dev, options))
+        parts = tuple(fit_parts(_parts(options), train, dev, options))
         options.progress(f"{cls.name}: weighing {', '.join(part.name for part in parts)} on the dev set")
         inputs = frozenset[str]().union(*(part.columns for part in parts))
         if "tags" in options.groups and any(has_tags(example.gaps) for example in dev):

@@ -12,12 +12,12 @@ from speechseg.lm.trellis import Trellis
 from speechseg.prosody.table import GapTable
 from speechseg.sentence.calibration.logistic import LEAST_PROBABILITY
 from speechseg.sentence.calibration.threshold import best_threshold, f1_at
-from speechseg.sentence.method import NONE, Example, Posteriors, SentenceMethod, Stored, TrainOptions, finite
-from speechseg.sentence.methods.ensemble.parts import fit_parts
+from speechseg.sentence.method import NONE, Example, Part, Posteriors, SentenceMethod, Stored, TrainOptions, finite
+from speechseg.sentence.methods.ensemble.parts import classes_to_fit, fit_parts, resolve_parts
+from speechseg.sentence.methods.hidden_event.helm import Helm
 from speechseg.sentence.methods.hidden_event.hmm import SequenceMethod
 
 DEFAULT_CLASSIFIER = "boosting"
-LANGUAGE_MODELS = ("helm", "fhelm", "hmm")
 # α, β and the two biases: where tuning starts, and what a small dev set leaves them near.
 _START = np.array([0.8, 0.3, 0.0, 0.0])
 
@@ -31,6 +31,7 @@ class Hybrid(SequenceMethod):
     """
 
     name = "hybrid"
+    accepts = frozenset({"parts", "viterbi"})
     classifier: SentenceMethod
     language_model: SequenceMethod
     priors: Scores
@@ -40,8 +41,13 @@ class Hybrid(SequenceMethod):
     """By label; 0 for NONE."""
 
     @classmethod
+    def trains(cls, options: TrainOptions) -> list[type[SentenceMethod]]:
+        return [cls, *classes_to_fit(_parts(options), options)]
+
+    @classmethod
     def fit(cls, train: Sequence[Example], dev: Sequence[Example], options: TrainOptions) -> Self:
-        classifier, language_model = _parts(train, dev, options)
+        language_model, classifier = fit_parts(_parts(options), train, dev, replace(options, viterbi=False))
+        assert isinstance(language_model, SequenceMethod)
         counts = np.bincount(np.concatenate([example.labels for example in train]), minlength=3) + 1
         untuned = cls(classifier, language_model, counts / counts.sum(), 1.0, 1.0, np.zeros(3))
         options.progress("tuning α and β")
@@ -81,19 +87,19 @@ class Hybrid(SequenceMethod):
         return cls(stored.parts["classifier"], language_model, priors, *weights, viterbi=settings["viterbi"])
 
 
-def _parts(
-    train: Sequence[Example], dev: Sequence[Example], options: TrainOptions
-) -> tuple[SentenceMethod, SequenceMethod]:
-    names = options.parts or [method.name for method in options.trained]
-    language_models = [name for name in names if name in LANGUAGE_MODELS] or [LANGUAGE_MODELS[0]]
-    classifiers = [name for name in names if name not in LANGUAGE_MODELS] or [DEFAULT_CLASSIFIER]
+def _parts(options: TrainOptions) -> list[Part]:
+    """The language model, then the classifier. The former is quick, and is the one that may refuse the options."""
+    parts = resolve_parts(options.parts)
+    language_models = [part for part in parts if _is_language_model(part if isinstance(part, type) else type(part))]
+    classifiers = [part for part in parts if part not in language_models]
     if len(classifiers) > 1 or len(language_models) > 1:
-        raise UsageError(f"a hybrid holds one classifier and one language model, not {', '.join(names)}")
-    # The language model goes first: it is quick, and it is the one that may refuse the options.
-    wanted = replace(options, parts=(*language_models, *classifiers), viterbi=False)
-    language_model, classifier = fit_parts((), train, dev, wanted)
-    assert isinstance(language_model, SequenceMethod)
-    return classifier, language_model
+        names = ", ".join(part.name for part in parts)
+        raise UsageError(f"a hybrid holds one classifier and one language model, not {names}")
+    return [language_models[0] if language_models else Helm, classifiers[0] if classifiers else DEFAULT_CLASSIFIER]
+
+
+def _is_language_model(kind: type[SentenceMethod]) -> bool:
+    return issubclass(kind, SequenceMethod) and not issubclass(kind, Hybrid)
 
 
 def _with_questions(trellis: Trellis) -> Trellis:

@@ -1,25 +1,39 @@
 """Another method's likely cuts, rescored with features of the whole sentences between them (§1.2.5)."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 
-from speechseg.errors import UsageError
+from speechseg.errors import InputError, UsageError
 from speechseg.lm.backoff import Scores
 from speechseg.prosody.table import GapTable
 from speechseg.sentence.calibration.logistic import logit, three_way
 from speechseg.sentence.calibration.threshold import end_probability
-from speechseg.sentence.method import NONE, QUESTION, Example, Posteriors, SentenceMethod, Stored, TrainOptions, finite
+from speechseg.sentence.method import (
+    NONE,
+    QUESTION,
+    Example,
+    Part,
+    Posteriors,
+    SentenceMethod,
+    SentenceScore,
+    Stored,
+    TrainOptions,
+    finite,
+)
 from speechseg.sentence.methods.ensemble.hybrid import DEFAULT_CLASSIFIER, Hybrid
-from speechseg.sentence.methods.ensemble.parts import fit_parts
+from speechseg.sentence.methods.ensemble.parts import classes_to_fit, fit_parts, resolve_parts
 from speechseg.sentence.methods.ensemble.rerank_features import GROUP_COLUMNS, SentenceFeatures, Wording, feature_names
 from speechseg.sentence.methods.ensemble.rerank_lattice import WIDTH, Indices, SentenceLattice
+from speechseg.sentence.methods.ensemble.rerank_scores import SCORES, checked
 from speechseg.sentence.methods.hidden_event.helm import Helm
 
 # The precision of a Gaussian prior on the weights, centred where the base method's posteriors come back unchanged.
 REGULARISATION = 10.0
+# Sets the weights of the user's scores apart in a manifest.
+OWN = "score:"
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,26 +45,34 @@ class Rerank(SentenceMethod):
     """
 
     name = "rerank"
+    accepts = frozenset({"parts", "scores"})
     base: SentenceMethod
     wording: Wording | None
     prosody: tuple[str, ...]
     """The columns that whole-sentence features read."""
     weights: Scores
+    scores: Mapping[str, SentenceScore] = field(default_factory=dict)
+    """The user's own features of a sentence, by name."""
+
+    @classmethod
+    def trains(cls, options: TrainOptions) -> list[type[SentenceMethod]]:
+        (base,) = resolve_parts(_base(options))
+        shares_helm = isinstance(base, SentenceMethod) and helm_inside(base) is not None
+        own = [Helm] if "lexical" in options.groups and not shares_helm else []
+        return [cls, *classes_to_fit([base], options), *own]
 
     @classmethod
     def fit(cls, train: Sequence[Example], dev: Sequence[Example], options: TrainOptions) -> Self:
-        if len(options.parts or options.trained) > 1:
-            raise UsageError("the rerank method rescores one method, so it takes one part")
         lexical, soft = "lexical" in options.groups, replace(options, viterbi=False)
-        (base,) = fit_parts([Hybrid.name if lexical else DEFAULT_CLASSIFIER], train, dev, soft)
+        (base,) = fit_parts(_base(options), train, dev, soft)
         wording = Wording.learn(helm_inside(base) or Helm.fit(train, dev, soft), train) if lexical else None
         prosody = tuple(
             name
-            for group, name in GROUP_COLUMNS.items()
-            if group in options.groups and any(not np.isnan(example.gaps.column(name)).all() for example in dev)
+            for name in GROUP_COLUMNS.values()
+            if name in options.columns and any(not np.isnan(example.gaps.column(name)).all() for example in dev)
         )
-        unchanged = np.append(1.0, np.zeros(len(feature_names(lexical, prosody))))
-        method = cls(base, wording, prosody, unchanged)
+        unchanged = np.append(1.0, np.zeros(len(feature_names(lexical, prosody)) + len(options.scores)))
+        method = cls(base, wording, prosody, unchanged, options.scores)
         options.progress("weighing whole-sentence features")
         return replace(method, weights=method._fit_weights([example for example in dev if len(example.gaps)]))
 
@@ -74,7 +96,8 @@ class Rerank(SentenceMethod):
         features, odds = SentenceFeatures(gaps, self.wording, self.prosody), logit(ends)
         for nodes, skipped in lattice.arcs():
             start, stop = lattice.nodes[nodes - 1 - skipped], lattice.nodes[nodes]
-            yield nodes, skipped, np.column_stack([odds[stop - 1], features(start, stop)])
+            own = [checked(name, score, gaps, start, stop) for name, score in self.scores.items()]
+            yield nodes, skipped, np.column_stack([odds[stop - 1], features(start, stop), *own])
 
     def _fit_weights(self, dev: Sequence[Example]) -> Scores:
         """Maximise the probability of the reference's path through the lattice."""
@@ -118,7 +141,7 @@ class Rerank(SentenceMethod):
         return self.base.word_groups | ({"lexical"} if self.wording else set())
 
     def store(self) -> Stored:
-        names = ["base", *feature_names(self.wording is not None, self.prosody)]
+        names = ["base", *feature_names(self.wording is not None, self.prosody), *(OWN + name for name in self.scores)]
         settings = {"columns": self.prosody, "weights": dict(zip(names, self.weights.tolist(), strict=True))}
         if self.wording is None:
             return Stored(settings, parts={"base": self.base})
@@ -130,8 +153,23 @@ class Rerank(SentenceMethod):
         base, weights, prosody = stored.parts["base"], stored.settings["weights"], tuple(stored.settings["columns"])
         helm = helm_inside(stored.parts.get("language-model", base))
         wording = Wording(helm, stored.arrays["length_ratios"]) if helm and "language_model" in weights else None
-        names = ["base", *feature_names(wording is not None, prosody)]
-        return cls(base, wording, prosody, finite([weights[name] for name in names], len(names)))
+        scores = {
+            key.removeprefix(OWN): _own_score(key.removeprefix(OWN), stored) for key in weights if key.startswith(OWN)
+        }
+        names = ["base", *feature_names(wording is not None, prosody), *(OWN + name for name in scores)]
+        return cls(base, wording, prosody, finite([weights[name] for name in names], len(names)), scores)
+
+
+def _base(options: TrainOptions) -> Sequence[Part]:
+    if len(options.parts) > 1:
+        raise UsageError("the rerank method rescores one method, so it takes one part")
+    return options.parts or [Hybrid if "lexical" in options.groups else DEFAULT_CLASSIFIER]
+
+
+def _own_score(name: str, stored: Stored) -> SentenceScore:
+    if name not in stored.own and name not in SCORES:
+        raise InputError(f'the model needs the reranking score "{name}"; install its plug-in, or pass it to load_model')
+    return stored.own[name] if name in stored.own else SCORES[name]
 
 
 def helm_inside(method: SentenceMethod) -> Helm | None:

@@ -93,7 +93,7 @@ class FactoredHelm(SequenceMethod):
 
     name = "fhelm"
     accepts = frozenset({"order", "text", "viterbi"})
-    learns_from_audio = False
+    learns_from_audio = learns_from_times = False
     factors: Factors
     induced: FactoredModel
     tagged: FactoredModel | None

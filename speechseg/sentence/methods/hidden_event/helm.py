@@ -31,7 +31,7 @@ class Helm(SequenceMethod):
 
     name = "helm"
     accepts = frozenset({"order", "text", "arpa", "viterbi"})
-    learns_from_audio = False
+    learns_from_audio = learns_from_times = False
     model: NgramModel
     events: tuple[Event, ...]
 

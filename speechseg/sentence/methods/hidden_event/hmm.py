@@ -65,7 +65,7 @@ class Hmm(SequenceMethod):
 
     name = "hmm"
     accepts = frozenset({"text", "viterbi"})
-    learns_from_audio = False
+    learns_from_audio = learns_from_times = False
     vocabulary: Sequence[str] = field(repr=False)
     emissions: Scores = field(repr=False)
     """log P(word, label | state), shape (words + 1, 3). The last row is for unknown words."""

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from importlib.util import find_spec
 from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from speechseg.errors import MissingExtraError, UsageError
 from speechseg.language import base_code
 from speechseg.prosody.table import GapTable
 from speechseg.sentence.calibration.logistic import sigmoid, three_way
@@ -59,6 +61,13 @@ class Neural(SentenceMethod):
     knows_commas: bool = False
     spellings: Mapping[str, str] | None = None
     """Tokens whose capitals are not simply the first letter; None if the training text had no case."""
+
+    @classmethod
+    def check(cls, options: TrainOptions) -> None:
+        if options.trained and not isinstance(options.trained[0], Neural):
+            raise UsageError(f"only a neural model can be adapted, and this one is {options.trained[0].name}")
+        if find_spec("torch") is None:
+            raise MissingExtraError("training the neural method", "train")
 
     @classmethod
     def fit(cls, train: Sequence[Example], dev: Sequence[Example], options: TrainOptions) -> Neural:

@@ -49,7 +49,7 @@ def fitted(speech):
 
     @cache
     def fit(name):
-        options = TrainOptions(trained=(fit("maxent"), fit("tree")) if name == "combine" else ())
+        options = TrainOptions(parts=(fit("maxent"), fit("tree")) if name == "combine" else ())
         return method_class(name).fit([speech(1)], [speech(2)], options)
 
     return fit

@@ -152,16 +152,16 @@ def test_the_pause_method_is_a_threshold_on_the_pause(fitted, speech):
 
 
 def test_the_combiner_leans_on_the_better_part(fitted, speech):
-    options = TrainOptions(trained=(fitted("pause"), fitted("maxent")))
+    options = TrainOptions(parts=(fitted("pause"), fitted("maxent")))
     method = method_class("combine").fit([], [speech(2)], options)
     assert f1(method, speech(3)) > f1(fitted("maxent"), speech(3)) - 1
     with pytest.raises(UsageError, match="at least two parts"):
         method_class("combine").fit([], [speech(2)], TrainOptions(parts=("svm",)))
 
 
-def test_trained_parts_are_reused_once_and_the_others_fitted(fitted, speech):
-    options = TrainOptions(parts=("pause", "maxent", "pause"), trained=(fitted("maxent"), fitted("pause")))
-    first, second, third = fit_parts(("svm",), [speech(1)], [speech(2)], options)
+def test_trained_parts_are_reused_and_the_others_fitted(fitted, speech):
+    parts = (fitted("pause"), fitted("maxent"), "pause")
+    first, second, third = fit_parts(parts, [speech(1)], [speech(2)], TrainOptions())
     assert (first, second) == (fitted("pause"), fitted("maxent"))
     assert third.name == "pause" and third is not first
 

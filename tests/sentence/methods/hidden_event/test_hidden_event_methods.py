@@ -215,10 +215,10 @@ def test_hybrid_beats_both_parts_and_finds_that_independent_evidence_needs_no_we
 def test_hybrid_reuses_trained_parts_and_takes_any_language_model(fitted):
     pause = fitted["hybrid"].classifier
     for name in ("hmm", "fhelm"):
-        hybrid = Hybrid.fit(TRAIN, DEV, TrainOptions(trained=(fitted[name], pause)))
+        hybrid = Hybrid.fit(TRAIN, DEV, TrainOptions(parts=(fitted[name], pause)))
         assert (hybrid.classifier, hybrid.language_model) == (pause, fitted[name])
     arpa = format_arpa(NgramModel.train(list(sentence_lists()), 3))
-    assert Hybrid.fit(TRAIN, DEV, TrainOptions(trained=(pause,), arpa=arpa)).posteriors(SHORT)[-1, 2] > 0
+    assert Hybrid.fit(TRAIN, DEV, TrainOptions(parts=(pause,), arpa=arpa)).posteriors(SHORT)[-1, 2] > 0
 
 
 def test_rerank_with_untouched_weights_gives_its_base_back(fitted):
@@ -285,7 +285,7 @@ def test_any_words_get_posteriors(fitted, name, text):
 @pytest.mark.parametrize("name", NAMES)
 def test_a_few_words_with_no_question_are_enough_to_train(fitted, name):
     tiny = [written("it rained. we left"), written("")]
-    method = method_class(name).fit(tiny, tiny, TrainOptions(trained=(fitted["hybrid"].classifier,)))
+    method = method_class(name).fit(tiny, tiny, TrainOptions(parts=(fitted["hybrid"].classifier,)))
     np.testing.assert_allclose(method.posteriors(SHORT).sum(axis=1), 1)
 
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from speechseg.errors import InputError, UsageError
+from speechseg.errors import InputError
 from speechseg.language import UNDETERMINED
 from speechseg.prosody.table import ACOUSTIC_COLUMNS, GapTable, column_names
 from speechseg.sentence.calibration.logistic import fit_logistic
@@ -37,7 +37,7 @@ def fit(train: Sequence[Example], dev: Sequence[Example], options: TrainOptions)
         [channel for channels in recordings_of(examples) for channel in channels]
         for examples in (train, options.extra_text)
     )
-    allowed = frozenset(column_names(options.groups))
+    allowed = frozenset(column_names(options.groups)) - options.without
     timed = any(passage.timed for passage in passages)
     columns = allowed & INPUT_COLUMNS if timed or base else allowed & {"speaker_change", "run_before", "run_after"}
     reads = "lexical" in options.groups
@@ -71,10 +71,7 @@ def fit(train: Sequence[Example], dev: Sequence[Example], options: TrainOptions)
 
 def base_network(options: TrainOptions) -> Neural | None:
     """The network to adapt, if there is one."""
-    base = next((method for method in options.trained if isinstance(method, Neural)), None)
-    if options.trained and base is None:
-        raise UsageError(f"only a neural model can be adapted, and this one is {options.trained[0].name}")
-    return base
+    return next((method for method in options.trained if isinstance(method, Neural)), None)
 
 
 def _knows(example: Example, columns: Iterable[str]) -> bool:
