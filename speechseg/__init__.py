@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from speechseg.errors import InputError, MissingExtraError, Notice, SpeechsegError, UsageError
     from speechseg.evaluation.results import SentenceScores, TopicScores
     from speechseg.formats.read.detection import Reader
+    from speechseg.formats.read.time_lists import read_times
     from speechseg.formats.write import Writer
     from speechseg.models import Model, load_model, save_model
     from speechseg.prosody.features import Features
@@ -60,6 +61,7 @@ __all__ = [
     "read",
     "read_all",
     "read_features",
+    "read_times",
     "save_model",
     "score",
     "score_topics",
@@ -80,6 +82,7 @@ _EXPORTS = {
     "errors": "InputError MissingExtraError Notice SpeechsegError UsageError",
     "evaluation.results": "SentenceScores TopicScores",
     "formats.read.detection": "Reader",
+    "formats.read.time_lists": "read_times",
     "formats.write": "Writer",
     "models": "Model load_model save_model",
     "prosody.features": "Features",

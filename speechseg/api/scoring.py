@@ -16,7 +16,7 @@ from speechseg.evaluation.pairing import Side
 from speechseg.evaluation.results import SentenceScores, TopicScores
 from speechseg.evaluation.sentences import SentenceScore
 from speechseg.evaluation.summary import summarise_sentences, summarise_topics
-from speechseg.evaluation.topics import Unit
+from speechseg.evaluation.topics import TOLERANCES, Unit
 from speechseg.files import StrPath
 from speechseg.formats.read import find_inputs, read_uem
 from speechseg.language import language_code
@@ -84,27 +84,32 @@ def score_topics(
     against: Scored | None = None,
     unit: Unit | None = None,
     window: float | None = None,
+    tolerance: float | None = None,
     transcript: Scored | None = None,
     encoding: str | None = None,
 ) -> TopicScores:
-    """Pk and WindowDiff of the topic boundaries in `results`. A side is as for `score`, or a topic TSV.
+    """Pk, WindowDiff and F1 of the topic boundaries in `results`. A side is as for `score`, or a topic TSV.
 
     The other arguments are the flags of `speechseg score topics`.
     """
     _check_choice("unit", unit or "words", get_args(Unit))
     if window is not None and not 0 < window < math.inf:
         raise UsageError(f"--window must be above 0, not {window:g}")
+    if tolerance is not None and not 0 <= tolerance < math.inf:
+        raise UsageError(f"--tolerance must be 0 or more, not {tolerance:g}")
     reader = SideReader(encoding)
     true, found = reader.topics(reference, _REFERENCE), reader.topics(results, _RESULTS)
     words = None if transcript is None else reader.transcripts(transcript, "the transcript")
     axis = TopicAxis.choose(true, found, words, unit)
-    scores, warnings = axis.score(found, window)
-    rival = None if against is None else axis.score(reader.topics(against, _OTHER), window)[0]
+    tolerance = TOLERANCES[axis.unit] if tolerance is None else tolerance
+    scores, warnings = axis.score(found, window, tolerance)
+    rival = None if against is None else axis.score(reader.topics(against, _OTHER), window, tolerance)[0]
     settings = {
         "reference": true.name,
         "hypothesis": found.name,
         "units_from": axis.name,
         "window": window or "half the mean reference topic",
+        "tolerance": tolerance,
     }
     summary = summarise_topics(scores, axis.unit, settings, rival)
     return TopicScores.of(summary, _once([*reader.warnings, *axis.warnings, *warnings]))

@@ -96,6 +96,11 @@ def run_batch(
         posteriors=posteriors,
     )
     _check(job, topic_flags)
+    if len(inputs) > 1 and topic_flags.unnamed:
+        raise UsageError(
+            f"{topic_flags.unnamed} names no recording, and there are several inputs; give a table of "
+            "`recording start title`, or a folder with a file for each recording"
+        )
     if batch.scheduler is not None:
         if batch.jobs > 1:
             raise UsageError("--jobs and --scheduler cannot be combined: the cluster's workers decide the parallelism")
@@ -108,7 +113,9 @@ def run_batch(
     # A bar would be torn by results that go to the same terminal.
     show_bar = not (sys.stdout.isatty() and any(target.path is None for target in job.targets))
     with ExitStack() as stack:
-        summary = run(job, inputs, placement, _Reporter(stack, show_bar), filter(None, [topic_flags.cue_list]))
+        summary = run(job, inputs, placement, _Reporter(stack, show_bar), topic_flags.files)
+    if summary.written > 1 and topic_flags.unnamed:
+        messages.warn(f"{topic_flags.unnamed} names no recording, so its times were used for all {summary.written}")
     _sum_up(summary, topic_flags.show_cues)
 
 

@@ -81,6 +81,10 @@ def topics(
     window: Annotated[
         float | None, typer.Option(metavar="UNITS", help="Default: half of each reference's mean topic length.")
     ] = None,
+    tolerance: Annotated[
+        float | None,
+        typer.Option(metavar="UNITS", help="For boundary F1. Default: 3 sentences, 50 words or 20 seconds."),
+    ] = None,
     transcript: Annotated[
         Path | None, typer.Option(metavar="PATH", help="Take the units from here, as when both sides are tables.")
     ] = None,
@@ -90,11 +94,11 @@ def topics(
     output: Output = None,
     encoding: Encoding = None,
 ) -> None:
-    """Pk and WindowDiff of topic boundaries, beside those of no boundary and of evenly spaced ones."""
+    """Pk, WindowDiff and F1 of topic boundaries, beside those of no boundary and of evenly spaced ones."""
     from speechseg.api.scoring import score_topics
 
     options: dict[str, Any] = {"unit": unit and unit.value, "window": window, "transcript": transcript}
-    scores = score_topics(reference, hypothesis, against=against, encoding=encoding, **options)
+    scores = score_topics(reference, hypothesis, against=against, tolerance=tolerance, encoding=encoding, **options)
     _write(scores, per_recording, format, output, [reference, hypothesis, against, transcript])
 
 

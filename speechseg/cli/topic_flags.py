@@ -16,7 +16,14 @@ class TopicFlags:
     options: TopicOptions
     counts: int | Path | None
     show_cues: bool
-    cue_list: Path | None
+    files: tuple[Path, ...]
+    """Those that the options were read from."""
+
+    @property
+    def unnamed(self) -> str | None:
+        """The flag, if any, whose times are one list, and so can be right for only one recording."""
+        lists = {"--chapters": self.options.chapters, "--events": self.options.events}
+        return next((flag for flag, times in lists.items() if isinstance(times, tuple)), None)
 
 
 def _topic_flags(
@@ -31,12 +38,40 @@ def _topic_flags(
     min_topics: Annotated[int, typer.Option(metavar="N", help="The fewest topics.")] = 1,
     min_topic_duration: Annotated[float | None, typer.Option(metavar="S", help="The shortest topic.")] = None,
     max_topic_duration: Annotated[float | None, typer.Option(metavar="S", help="The longest topic.")] = None,
+    subtopics: Annotated[bool, typer.Option("--subtopics", help="Divide each topic into subtopics.")] = False,
+    chapters: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Your own chapters to keep, as lines of `12:30 [Title]`.")
+    ] = None,
+    more_chapters: Annotated[
+        bool, typer.Option("--more-chapters", help="Find further topics between those of --chapters.")
+    ] = False,
+    events: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="speech, classifier: times of slide changes or agenda items.")
+    ] = None,
+    event_tolerance: Annotated[
+        float, typer.Option(metavar="S", help="How far a topic's start tends to be from its event.")
+    ] = 10.0,
     unsupervised: Annotated[bool, typer.Option("--unsupervised", help="speech: use no learnt weights.")] = False,
     without_cue: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME", help=f"speech, classifier: leave out {', '.join(CUE_GROUPS)}. Can be repeated."),
     ] = None,
     theta0: Annotated[float | None, typer.Option(metavar="X", help="speech, bayes*, ui: the Dirichlet prior.")] = None,
+    stop_list: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Words for the lexical scores to pass over. Default: the language's."),
+    ] = None,
+    stemmer: Annotated[
+        str | None, typer.Option(metavar="NAME", help="porter, none, or a Snowball language. Default: the language's.")
+    ] = None,
+    sampler_steps: Annotated[
+        int | None, typer.Option(metavar="N", help="bayes-cue*: steps. Default: 100,000, or 500 a boundary if more.")
+    ] = None,
+    sampler_epochs: Annotated[int, typer.Option(metavar="N", help="bayes-cue*: times to refit the priors.")] = 100,
+    annealed_share: Annotated[
+        float, typer.Option(metavar="X", help="bayes-cue*: the share of steps that cool.")
+    ] = 0.25,
+    max_move: Annotated[int, typer.Option(metavar="N", help="bayes-cue*: the most sentences in one move.")] = 5,
     seed: Annotated[int, typer.Option(metavar="N", help="bayes-cue*, hmm: the random seed.")] = 0,
     cue_length: Annotated[int, typer.Option(metavar="N", help="bayes-cue*: cue words that open a topic.")] = 1,
     cue_list: Annotated[
@@ -48,7 +83,7 @@ def _topic_flags(
     tiling: Annotated[str, typer.Option(metavar="block|vocabulary", help="texttiling: the score.")] = "block",
     lsa: Annotated[int, typer.Option(metavar="N", help="texttiling: LSA dimensions; 0 for none.")] = 0,
 ) -> TopicFlags:
-    from speechseg.formats.read import read_text
+    from speechseg.formats.read import read_text, read_times
 
     phrases = None if cue_list is None else tuple(filter(None, map(str.strip, read_text(cue_list).splitlines())))
     options = TopicOptions(
@@ -65,8 +100,21 @@ def _topic_flags(
         cue_list=phrases,
         tiling=tiling,
         lsa=lsa,
+        subtopics=subtopics,
+        chapters=chapters and read_times(chapters),
+        more_chapters=more_chapters,
+        events=events and read_times(events),
+        event_tolerance=event_tolerance,
+        stop_list=stop_list and tuple(read_text(stop_list).replace(",", " ").split()),
+        stemmer=stemmer,
+        sampler_steps=sampler_steps,
+        sampler_epochs=sampler_epochs,
+        annealed_share=annealed_share,
+        max_move=max_move,
     )
-    return TopicFlags(options, _counts(num_topics), show_cues, cue_list)
+    named = filter(None, (cue_list, chapters, events, stop_list))
+    files = tuple(file for path in named for file in (sorted(path.iterdir()) if path.is_dir() else [path]))
+    return TopicFlags(options, _counts(num_topics), show_cues, files)
 
 
 def _counts(text: str | None) -> int | Path | None:

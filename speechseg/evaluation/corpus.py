@@ -126,10 +126,12 @@ class TopicAxis:
         return cls(reference, recordings, unit, name, (guess,) if not has_words and unit == "seconds" else ())
 
     def score(
-        self, hypothesis: Side[Transcript], window: float | None = None
+        self, hypothesis: Side[Transcript], window: float | None = None, tolerance: float | None = None
     ) -> tuple[dict[str, TopicScore], list[Notice]]:
         scores = {
-            name: score_topics(self.reference.recordings[name], found, self.recordings[name], self.unit, window)
+            name: score_topics(
+                self.reference.recordings[name], found, self.recordings[name], self.unit, window, tolerance
+            )
             for name, found in pair_recordings(self.reference, hypothesis).items()
         }
         widths = {name: score.system.window / ticks_per(self.unit) for name, score in scores.items()}

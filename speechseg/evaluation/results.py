@@ -44,6 +44,10 @@ class TopicScores:
 
     pk: float
     windowdiff: float
+    precision: float
+    recall: float
+    f1: float
+    """Of boundaries within the tolerance. Like precision and recall, it is pooled over recordings."""
     interval: tuple[float, float] | None
     """The 95% bootstrap interval of Pk; None with one recording."""
     p_value: float | None
@@ -55,7 +59,8 @@ class TopicScores:
     @classmethod
     def of(cls, summary: Summary, warnings: tuple[str, ...]) -> TopicScores:
         mean = summary["mean"]
-        return cls(mean["pk"], mean["windowdiff"], *_uncertainty(summary, "pk"), summary, warnings)
+        rates = (mean["boundaries"][name] for name in ("precision", "recall", "f1"))
+        return cls(mean["pk"], mean["windowdiff"], *rates, *_uncertainty(summary, "pk"), summary, warnings)
 
     def table(self, per_recording: bool = False) -> str:
         return topic_table(self.details, per_recording)

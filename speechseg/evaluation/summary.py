@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 from typing import Any
 
 import numpy as np
@@ -24,10 +24,11 @@ _SENTENCE_STATISTICS: dict[str, Statistic] = {
     "f1": lambda sums: 1 - (sums[:, 1] + sums[:, 2]) / np.maximum(sums @ [2, 1, 1], 1),
     "nist_error": lambda sums: (sums[:, 1] + sums[:, 2]) / np.maximum(sums[:, 0] + sums[:, 1], 1),
 }
-# Columns are Pk, WindowDiff and 1.
+# Columns are Pk, WindowDiff, 1, and the boundaries' hits, misses and false alarms.
 _TOPIC_STATISTICS: dict[str, Statistic] = {
     "pk": lambda sums: sums[:, 0] / sums[:, 2],
     "windowdiff": lambda sums: sums[:, 1] / sums[:, 2],
+    "f1": lambda sums: _SENTENCE_STATISTICS["f1"](sums[:, 3:]),
 }
 
 
@@ -69,7 +70,8 @@ def summarise_topics(
     """Average over recordings, as the literature does; "pooled" weighs each by its number of probes instead."""
 
     def units(system: Mapping[str, TopicScore]) -> Rows:
-        return np.array([(system[name].system.pk, system[name].system.windowdiff, 1.0) for name in scores])
+        ordered = [system[name] for name in scores]
+        return np.array([(one.system.pk, one.system.windowdiff, 1.0, *astuple(one.boundaries)[:3]) for one in ordered])
 
     ticks = ticks_per(unit)
     windows = [score.system for score in scores.values()]
@@ -124,7 +126,11 @@ def _sentence_rates(score: SentenceScore) -> Summary:
 
 def _topic_rates(scores: Sequence[TopicScore]) -> Summary:
     def mean(windows: Sequence[WindowScore]) -> Summary:
-        return {rate: sum(getattr(one, rate) for one in windows) / len(windows) for rate in _TOPIC_STATISTICS}
+        return {rate: sum(getattr(one, rate) for one in windows) / len(windows) for rate in ("pk", "windowdiff")}
+
+    def pooled(counts: Sequence[Counts]) -> Summary:
+        total = sum(counts, Counts())
+        return {name: getattr(total, name) for name in ("hits", "misses", "false_alarms", "precision", "recall", "f1")}
 
     return {
         **mean([score.system for score in scores]),
@@ -132,4 +138,6 @@ def _topic_rates(scores: Sequence[TopicScore]) -> Summary:
         "evenly_spaced": mean([score.evenly_spaced for score in scores]),
         "true_topics": sum(score.true_topics for score in scores),
         "found_topics": sum(score.found_topics for score in scores),
+        "boundaries": pooled([score.boundaries for score in scores]),
+        "evenly_spaced_boundaries": pooled([score.even_boundaries for score in scores]),
     }

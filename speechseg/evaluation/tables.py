@@ -52,8 +52,21 @@ def topic_table(summary: Summary, per_recording: bool) -> str:
     notes = [
         f"True topics: {mean['true_topics']}. Window: {extremes} {summary['settings']['unit']}",
         "Pooled over probes: Pk {}, WindowDiff {}".format(*_window_cells(summary["pooled"])),
+        *_boundary_notes(summary),
     ]
     return _join(blocks, [*notes, *_uncertainty(summary, scale=1, digits=3)], summary)
+
+
+def _boundary_notes(summary: Summary) -> list[str]:
+    mean, settings = summary["mean"], summary["settings"]
+    rates = "F1 {f1:.3f}, precision {precision:.3f}, recall {recall:.3f}".format_map
+    notes = [
+        f"Boundaries within {settings['tolerance']:g} {settings['unit']}: {rates(mean['boundaries'])}",
+        f"  evenly spaced: {rates(mean['evenly_spaced_boundaries'])}",
+    ]
+    if other := summary.get("against"):
+        notes.append(f"  the other system: {rates(other['boundaries'])}")
+    return notes
 
 
 def _count_row(name: str, rates: Summary) -> tuple[str, ...]:

@@ -10,11 +10,14 @@ from typing import Literal
 
 from speechseg.errors import InputError
 from speechseg.evaluation.alignment import align_words
+from speechseg.evaluation.boundaries import Counts
 from speechseg.evaluation.windows import WindowScore, score_windows
 from speechseg.transcript import Transcript, Word
 
 Unit = Literal["sentences", "words", "seconds"]
 TICKS_PER_SECOND = 100
+# How far a found boundary may be from a true one, unless the caller says: about the same stretch of speech in each.
+TOLERANCES: dict[Unit, float] = {"sentences": 3, "words": 50, "seconds": 20}
 # Times are written rounded, so a word may seem to start just before its own topic.
 _ROUNDING = 0.001
 
@@ -28,6 +31,9 @@ class TopicScore:
     evenly_spaced: WindowScore
     true_topics: int
     found_topics: int
+    boundaries: Counts
+    """Found boundaries paired with true ones, within the tolerance."""
+    even_boundaries: Counts
 
 
 def ticks_per(unit: Unit) -> int:
@@ -36,7 +42,12 @@ def ticks_per(unit: Unit) -> int:
 
 
 def score_topics(
-    reference: Transcript, hypothesis: Transcript, axis: Transcript, unit: Unit, window: float | None = None
+    reference: Transcript,
+    hypothesis: Transcript,
+    axis: Transcript,
+    unit: Unit,
+    window: float | None = None,
+    tolerance: float | None = None,
 ) -> TopicScore:
     """Score the `topics` of two transcripts on the units of `axis`, which is usually one of them.
 
@@ -55,7 +66,25 @@ def score_topics(
     width = None if window is None else max(round(window * ticks_per(unit)), 1)
     even = [round(length * cut / (len(true) + 1)) for cut in range(1, len(true) + 1)]
     system, no_boundary, evenly = (score_windows(true, cuts, length, width) for cuts in (found, [], even))
-    return TopicScore(system, no_boundary, evenly, len(true) + 1, len(found) + 1)
+    reach = (TOLERANCES[unit] if tolerance is None else tolerance) * ticks_per(unit)
+    matched = (match_within(true, cuts, reach) for cuts in (found, even))
+    return TopicScore(system, no_boundary, evenly, len(true) + 1, len(found) + 1, *matched)
+
+
+def match_within(true: Sequence[int], found: Sequence[int], tolerance: float) -> Counts:
+    """The most one-to-one pairs of sorted boundaries that are at most `tolerance` apart.
+
+    All the ranges are equally wide, so giving each true boundary the first free one in its range is optimal.
+
+    >>> match_within([10, 20, 30], [14, 16, 50], tolerance=5)
+    Counts(hits=2, misses=1, false_alarms=1, gaps=0)
+    """
+    hits = free = 0
+    for boundary in true:
+        at = bisect_left(found, boundary - tolerance, free)
+        if at < len(found) and found[at] <= boundary + tolerance:
+            hits, free = hits + 1, at + 1
+    return Counts(hits, len(true) - hits, len(found) - hits)
 
 
 def _in_sentences(side: Transcript, axis: Transcript) -> list[int]:

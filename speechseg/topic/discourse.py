@@ -6,6 +6,7 @@ of a topic's first sentence. Every array "by position" has T + 1 entries.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -26,7 +27,9 @@ HORIZON_WORDS = 12_000
 class Discourse:
     """The words, terms and times of a document that has at least one sentence."""
 
-    def __init__(self, document: TopicDocument) -> None:
+    def __init__(
+        self, document: TopicDocument, stop_list: Sequence[str] | None = None, stemmer: str | None = None
+    ) -> None:
         self.document = document
         self.sentences = document.sentences
         self.language = base_code(document.language or "en")
@@ -38,7 +41,9 @@ class Discourse:
             sizes.append(len(words))
         self.word_offsets: Indices = running_total(np.array(sizes))
         self.sentence_of_word = np.repeat(np.arange(len(sizes)), sizes)
-        self.pieces = cut_pieces([word.text for word in self.words], self.sentence_of_word, self.language)
+        self.pieces = cut_pieces(
+            [word.text for word in self.words], self.sentence_of_word, self.language, stop_list, stemmer
+        )
         self.sentence_of_piece = self.sentence_of_word[self.pieces.word]
         positions = np.arange(len(sizes) + 1)
         self.piece_offsets: Indices = np.searchsorted(self.sentence_of_piece, positions)
@@ -86,6 +91,15 @@ class Discourse:
         span = self.horizon_terms
         firsts = np.linspace(0, max(len(self.terms) - span, 0), -(-len(self.terms) // span) or 1).astype(int)
         return max(float(np.mean([len(np.unique(self.terms[first : first + span])) for first in firsts])), 1.0)
+
+    @cached_property
+    def term_names(self) -> list[str]:
+        """Each term's stem, or its pair of characters: what it is called in any document."""
+        pieces, sentence = self.pieces, self.sentence_of_piece
+        content = pieces.unspaced & (pieces.stem >= 0)
+        pairs = np.append(content[:-1] & content[1:] & (sentence[:-1] == sentence[1:]), False)
+        firsts = np.flatnonzero(pieces.term >= 0)[np.unique(self.terms, return_index=True)[1]]
+        return ["".join(pieces.stems[stem] for stem in pieces.stem[at : at + 1 + pairs[at]]) for at in firsts]
 
     @cached_property
     def repeats(self) -> tuple[Indices, Indices]:

@@ -1,12 +1,25 @@
 """What a caller may ask of topic segmentation."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from speechseg.errors import UsageError
+from speechseg.topic.given import GivenTimes, checked_times
 from speechseg.topic.methods import METHODS, SegmentScore
 
-CUE_GROUPS = ("pause", "rate", "overlap", "position", "speakers", "words", "cohesion", "pitch", "energy", "layout")
+CUE_GROUPS = (
+    "pause",
+    "rate",
+    "overlap",
+    "position",
+    "speakers",
+    "words",
+    "cohesion",
+    "pitch",
+    "energy",
+    "layout",
+    "events",
+)
 TILINGS = ("block", "vocabulary")
 THETA0_LIMITS = (1e-6, 1e6)
 
@@ -39,8 +52,48 @@ class TopicOptions:
     """texttiling: block comparison or vocabulary introduction."""
     lsa: int = 0
     """texttiling: compare blocks in this many latent dimensions; 0 compares their terms."""
+    subtopics: bool = False
+    """Divide each topic again, into `Topic.subtopics`."""
+    chapters: GivenTimes | None = field(default=None, hash=False)
+    """Starts to keep: seconds or (seconds, title), as one list or as a list for each recording's name."""
+    more_chapters: bool = False
+    """Look for further topics between the given chapters. A count that is higher than theirs does so too."""
+    events: GivenTimes | None = field(default=None, hash=False)
+    """speech, classifier: times near which a topic is likelier to start, such as slide changes."""
+    event_tolerance: float = 10.0
+    """The standard deviation, in seconds, of a topic's start about its event."""
+    stop_list: tuple[str, ...] | None = None
+    """The words that the lexical scores pass over, in place of the language's own list."""
+    stemmer: str | None = None
+    """A Snowball algorithm such as "porter", or "none", in place of the language's own."""
+    sampler_steps: int | None = None
+    """bayes-cue, bayes-cue-prop. None is 100,000, or 500 for each boundary if that is more."""
+    sampler_epochs: int = 100
+    """How many times in those steps the Dirichlet priors are fitted again."""
+    annealed_share: float = 0.25
+    """The last part of the steps, in which the temperature falls to zero."""
+    max_move: int = 5
+    """The most sentences that one step moves a boundary by."""
 
     def __post_init__(self) -> None:
+        for name in ("chapters", "events"):
+            object.__setattr__(self, name, checked_times(getattr(self, name), name))
+        if self.more_chapters and self.chapters is None:
+            raise UsageError("--more-chapters adds to given chapters, so it needs --chapters")
+        if self.events is not None and self.method not in ("speech", "classifier"):
+            raise UsageError("only the topic methods speech and classifier use events")
+        if self.stemmer is not None:
+            import Stemmer
+
+            _check_choice("stemmer", self.stemmer, ("none", *Stemmer.algorithms()))
+        if isinstance(self.stop_list, str):
+            raise UsageError("the stop list must be a list of words, and not one string")
+        _check_number("the event tolerance", self.event_tolerance, 0, inclusive=False)
+        _check_number("the number of sampler steps", self.sampler_steps, 1)
+        _check_number("the number of sampler epochs", self.sampler_epochs, 1)
+        _check_number("the largest move", self.max_move, 1)
+        if not 0 <= self.annealed_share <= 1:
+            raise UsageError(f"the annealed share is {self.annealed_share:g}, but must be from 0 to 1")
         METHODS.find(self.method)
         _check_choice("tiling", self.tiling, TILINGS)
         for group in self.without:

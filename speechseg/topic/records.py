@@ -26,6 +26,8 @@ class TopicDocument:
     """Pitch and level by channel, where there is audio."""
     topics: Sequence[Topic] = field(default=(), repr=False)
     """For training only: the reference topics, placed by `start` in timed sentences, else by `first_sentence`."""
+    events: Sequence[float] = field(default=(), repr=False)
+    """The times of outside events, such as slide changes."""
 
 
 @dataclass(frozen=True)

@@ -1,19 +1,26 @@
 """Documents in, titled topics out."""
 
-from collections.abc import Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import Any
+
+import numpy as np
 
 from speechseg.language.stopwords import stop_words
 from speechseg.registry import resolve
 from speechseg.topic.cohesion import cohesion_curve
 from speechseg.topic.discourse import Discourse
+from speechseg.topic.given import times_for
 from speechseg.topic.methods import METHODS
 from speechseg.topic.options import TopicOptions
 from speechseg.topic.prior.model import Prior, bundled_prior
 from speechseg.topic.records import TopicDocument, TopicResult
 from speechseg.topic.search.request import Request
 from speechseg.topic.search.solve import Objective, Solution, Solver
+from speechseg.topic.search.subtopics import finer_request
 from speechseg.topic.titles.phrases import name_topics
 from speechseg.transcript import Topic
 
@@ -24,46 +31,86 @@ def segment_topics(
     documents: Sequence[TopicDocument], options: TopicOptions = DEFAULTS, prior: Mapping[str, Any] | None = None
 ) -> list[TopicResult]:
     """A result for each document. `prior` is what `train_prior` returned; None is the bundled one."""
-    model = bundled_prior() if prior is None else Prior.from_json(prior)
     method = METHODS.find(options.method)
-    segment = resolve(method.segment)
+    search = partial(_search, resolve(method.segment), bundled_prior() if prior is None else Prior.from_json(prior))
     spoken = [index for index, document in enumerate(documents) if document.sentences]
     results = [TopicResult()] * len(documents)
     for batch in [spoken] if method.corpus_wide else [[index] for index in spoken]:
-        requests = [Request(Discourse(documents[index]), options) for index in batch]
-        for index, request, solution in zip(batch, requests, segment(requests, options, model), strict=True):
-            results[index] = _result(request, solution)
+        requests = [_request(documents[index], options) for index in batch]
+        solutions = finer = search(requests)
+        if options.subtopics:
+            finer = search([finer_request(r, s.boundaries) for r, s in zip(requests, solutions, strict=True)])
+        for index, *parts in zip(batch, requests, solutions, finer, strict=True):
+            results[index] = _result(*parts)
     return results
 
 
 def check_request(document: TopicDocument, options: TopicOptions) -> None:
     """Raise the InputError that `segment_topics` would if no topics can have this count and these lengths."""
     if document.sentences:
-        request = Request(Discourse(document), options)
-        if request.limited:
+        request = _request(document, options)
+        if request.settled:
+            _as_given(request)
+        elif request.limited:
             Solver(request, Objective(penalty=1)).boundaries()
 
 
-def _result(request: Request, solution: Solution) -> TopicResult:
-    discourse, warnings = request.discourse, list(request.warnings)
-    if not stop_words(discourse.language):
-        warnings.append(
+def _request(document: TopicDocument, options: TopicOptions) -> Request:
+    if options.events is not None:
+        document = replace(document, events=[start for start, _ in times_for(options.events, document.recording)])
+    discourse = Discourse(document, options.stop_list, options.stemmer)
+    request = Request.of(discourse, options)
+    if options.stop_list is None and not stop_words(discourse.language):
+        request.warnings.append(
             f'there is no stop list for the language "{discourse.language}", so topics and titles may be poor'
         )
+    if document.events and not discourse.timed:
+        request.warnings.append("the events were not used, as the words have no times")
+    elif options.events is not None and not document.events:
+        request.warnings.append("no events are given for this recording")
+    elif late := sum(time > discourse.clock[1][-1] + 3 * options.event_tolerance for time in document.events):
+        request.warnings.append(f"{late} of the {len(document.events)} events come after the last word")
+    return request
+
+
+def _search(segment: Callable[..., Sequence[Solution]], prior: Prior, requests: Sequence[Request]) -> list[Solution]:
+    unsettled = [request for request in requests if not request.settled]
+    found = dict(zip(unsettled, segment(unsettled, unsettled[0].options, prior) if unsettled else (), strict=True))
+    return [found.get(request) or _as_given(request) for request in requests]
+
+
+def _as_given(request: Request) -> Solution:
+    edges = np.array([0, *request.fixed, len(request.discourse)])
+    if not request.allows(edges[:-1], edges[1:]).all():
+        raise request.impossible()
+    return Solution(request.fixed, [1.0] * len(request.fixed))
+
+
+def _result(request: Request, solution: Solution, finer: Solution) -> TopicResult:
+    discourse, options = request.discourse, request.options
+    # Titles need the language's own stop list and stems, whatever the search used.
+    named = discourse if options.stop_list is options.stemmer is None else Discourse(discourse.document)
     spans = list(pairwise([0, *solution.boundaries, len(discourse)]))
-    starts, ends = discourse.clock
+    topics = _topics(request, solution, name_topics(named, spans))
     topics = [
-        Topic(
-            first,
-            title,
-            float(starts[first]) if discourse.timed else None,
-            float(ends[stop]) if discourse.timed else None,
-            keywords,
-            None if confidence is None else round(confidence, 3),
-        )
-        for (first, stop), (title, keywords), confidence in zip(
-            spans, name_topics(discourse, spans), [None, *solution.confidences], strict=True
-        )
+        replace(t, title=given.title or t.title) if (given := request.chapters.get(t.first_sentence)) else t
+        for t in topics
     ]
+    if len(finer.boundaries) > len(solution.boundaries):
+        firsts = [0, *finer.boundaries]
+        leaves = _topics(request, finer, name_topics(named, list(pairwise([*firsts, len(discourse)]))))
+        for number, (first, stop) in enumerate(spans):
+            opening, *others = leaves[bisect_left(firsts, first) : bisect_left(firsts, stop)]
+            if others:
+                topics[number] = replace(topics[number], subtopics=(replace(opening, confidence=None), *others))
     cohesion = tuple(cohesion_curve(discourse)[1:-1].round(3).tolist())
-    return TopicResult(tuple(topics), cohesion, tuple(warnings), solution.cue_words)
+    return TopicResult(tuple(topics), cohesion, tuple(request.warnings), solution.cue_words)
+
+
+def _topics(request: Request, solution: Solution, names: Sequence[tuple[str, tuple[str, ...]]]) -> list[Topic]:
+    discourse, topics = request.discourse, []
+    spans = pairwise([0, *solution.boundaries, len(discourse)])
+    for (first, stop), (title, keywords), confidence in zip(spans, names, [None, *solution.confidences], strict=True):
+        start, end = request.times(first, stop) if discourse.timed else (None, None)
+        topics.append(Topic(first, title, start, end, keywords, confidence and round(confidence, 3)))
+    return topics

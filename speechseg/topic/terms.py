@@ -45,6 +45,8 @@ class Pieces:
     unspaced: Flags
     term: Indices
     """What each piece adds to the bag of words, numbered from 0 without holes; -1 for nothing."""
+    stems: list[str]
+    """The text of each number in `stem`."""
 
 
 @lru_cache(maxsize=1 << 16)
@@ -65,8 +67,15 @@ def fold(piece: str) -> str:
     return piece.replace("İ", "i").lower().replace("’", "'")
 
 
-def cut_pieces(words: Sequence[str], sentence_of_word: Indices, language: str) -> Pieces:
+def cut_pieces(
+    words: Sequence[str],
+    sentence_of_word: Indices,
+    language: str,
+    stop_list: Sequence[str] | None = None,
+    stemmer: str | None = None,
+) -> Pieces:
     """Cut, fold, filter and stem, doing the string work once for each distinct word."""
+    stops = stop_words(language) if stop_list is None else frozenset(map(fold, stop_list))
     distinct, word_kind = _numbered(words)
     split = [split_word(word, language) for word in distinct]
     spellings, flat = _numbered(list(chain.from_iterable(split)))
@@ -76,17 +85,18 @@ def cut_pieces(words: Sequence[str], sentence_of_word: Indices, language: str) -
     forms, form_of_spelling = _numbered([fold(piece) for piece in spellings])
     form = form_of_spelling[spelling]
     unspaced = np.array([not piece.isascii() and bool(_IS_UNSPACED(piece)) for piece in forms], bool)[form]
-    stem = _stems(forms, language)[form]
-    if not stop_words(language):
+    stems, stem_of_form = _stems(forms, language, stops, stemmer or language)
+    stem = stem_of_form[form]
+    if not stops and stop_list is None:
         frequent = np.bincount(form)[form] >= max(FUNCTION_WORD_SHARE * len(form), FUNCTION_WORD_COUNT)
         stem[frequent & ~unspaced] = -1
     keys = stem.copy()
     if unspaced.any():
-        _drop_listed_runs(stem, unspaced, [forms[number] for number in form], language)
+        _drop_listed_runs(stem, unspaced, [forms[number] for number in form], stops)
         keys = _character_pairs(stem, unspaced, sentence_of_word[word])
     term = np.full(len(keys), -1)
     term[keys >= 0] = np.unique(keys[keys >= 0], return_inverse=True)[1]
-    return Pieces(spellings, forms, spelling, form, word, stem, unspaced, term)
+    return Pieces(spellings, forms, spelling, form, word, stem, unspaced, term, stems)
 
 
 def _numbered(items: Sequence[str]) -> tuple[list[str], Indices]:
@@ -94,16 +104,18 @@ def _numbered(items: Sequence[str]) -> tuple[list[str], Indices]:
     return list(numbers), np.fromiter(map(numbers.__getitem__, items), np.intp, len(items))
 
 
-def _stems(forms: list[str], language: str) -> Indices:
-    stops = stop_words(language)
+def _stems(forms: list[str], language: str, stops: frozenset[str], stemmer: str) -> tuple[list[str], Indices]:
     bare = [_CLITIC.sub("", form) if "'" in form and language == "en" else form for form in forms]
-    content = np.array([_is_content(form, stops) for form in bare], bool)
+    content = np.array(
+        [_is_content(own, stops) and form not in stops for form, own in zip(forms, bare, strict=True)], bool
+    )
     try:
         # A stemmer must not be shared between threads, and is cheap to make.
-        stems = Stemmer.Stemmer({"nb": "no", "nn": "no"}.get(language, language), 0).stemWords(bare)
+        stems = Stemmer.Stemmer({"nb": "no", "nn": "no"}.get(stemmer, stemmer), 0).stemWords(bare)
     except (KeyError, UnicodeError):
         stems = bare
-    return np.where(content, _numbered(stems)[1], -1)
+    distinct, numbers = _numbered(stems)
+    return distinct, np.where(content, numbers, -1)
 
 
 def _is_content(form: str, stops: frozenset[str]) -> bool:
@@ -114,9 +126,8 @@ def _is_content(form: str, stops: frozenset[str]) -> bool:
     return len(form) > 1 or bool(_IS_UNSPACED(form))
 
 
-def _drop_listed_runs(stem: Indices, unspaced: Flags, text: list[str], language: str) -> None:
+def _drop_listed_runs(stem: Indices, unspaced: Flags, text: list[str], stops: frozenset[str]) -> None:
     """Mark the stop words of two to four characters."""
-    stops = stop_words(language)
     for first in np.flatnonzero(unspaced).tolist():
         for size in (4, 3, 2):
             if "".join(text[first : first + size]) in stops:

@@ -23,7 +23,6 @@ VARIANTS = [
 @pytest.fixture(autouse=True)
 def short_sampling(monkeypatch):
     monkeypatch.setattr(bayes_cue, "STEPS", 300)
-    monkeypatch.setattr(bayes_cue, "EPOCHS", 3)
 
 
 def topics(document, **options):

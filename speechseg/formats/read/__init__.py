@@ -8,6 +8,7 @@ from speechseg.formats.read.parsing.input_file import iter_lines, read_text
 from speechseg.formats.read.pieces import Piece, detect_format, read_each, read_transcripts, split_input
 from speechseg.formats.read.readers.rttm import RttmRow, read_rttm_rows
 from speechseg.formats.read.side_tables import read_counts, read_topic_table, read_uem
+from speechseg.formats.read.time_lists import read_times
 
 __all__ = [
     "READERS",
@@ -23,6 +24,7 @@ __all__ = [
     "read_each",
     "read_rttm_rows",
     "read_text",
+    "read_times",
     "read_topic_table",
     "read_transcripts",
     "read_uem",

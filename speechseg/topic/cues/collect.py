@@ -4,12 +4,14 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from speechseg.topic.arrays import Floats
+from speechseg.topic.cues.events import event_cues
 from speechseg.topic.cues.layout import layout_cues
 from speechseg.topic.cues.lexical import cohesion_cues, shape_cues
 from speechseg.topic.cues.speakers import speaker_cues, speaker_numbers
 from speechseg.topic.cues.timing import Activity, overlap_cues, pause_cues, position_cues, rate_cues
 from speechseg.topic.cues.voice import voice_cues
 from speechseg.topic.discourse import Discourse
+from speechseg.topic.options import TopicOptions
 
 # The prior has a set of weights for each, because a cue is worth more when those that overlap with it are missing.
 CONDITIONS = ("text", "speakers", "times", "times+speakers", "channels")
@@ -34,7 +36,7 @@ class Cues:
         return {name: values for cues in self.groups.values() for name, values in cues.items()}
 
 
-def collect_cues(discourse: Discourse) -> Cues:
+def collect_cues(discourse: Discourse, event_tolerance: float = TopicOptions.event_tolerance) -> Cues:
     groups = {"words": shape_cues(discourse), "cohesion": cohesion_cues(discourse), "layout": layout_cues(discourse)}
     speaker = speaker_numbers(discourse)
     if speaker.any():
@@ -45,6 +47,8 @@ def collect_cues(discourse: Discourse) -> Cues:
         if len({sentence.channel for sentence in discourse.sentences}) > 1:
             groups["overlap"] = overlap_cues(discourse, activity)
             groups["position"] = position_cues(discourse)
+        if discourse.document.events:
+            groups["events"] = event_cues(discourse, discourse.document.events, event_tolerance)
         if discourse.document.tracks:
             groups |= voice_cues(discourse, discourse.document.tracks, speaker)
     return Cues(groups)

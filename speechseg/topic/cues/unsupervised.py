@@ -7,8 +7,8 @@ from speechseg.topic.cues.collect import Cues
 from speechseg.topic.cues.phrases import CUE_PHRASES, count_phrases
 from speechseg.topic.discourse import Discourse
 
-# No corpus that the bundled prior learns from has audio or written text, so these are set by judgement. The voice
-# weights have the signs that the literature reports, and are small enough only to choose among nearby gaps.
+# No corpus that the bundled prior learns from has audio, events or written text, so these are set by judgement. The
+# voice weights have the signs that the literature reports, and are small enough only to choose among nearby gaps.
 PRESET_WEIGHTS = {
     "pitch_reset": 0.25,
     "pitch_onset": 0.15,
@@ -16,6 +16,7 @@ PRESET_WEIGHTS = {
     "energy_reset": 0.15,
     "energy_onset": 0.1,
     "energy_range": 0.0,
+    "event": 4.0,
     "refers_back": -2.5,
     "paragraph": 2.0,
     "heading": 30.0,

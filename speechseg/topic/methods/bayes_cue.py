@@ -5,8 +5,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from speechseg.topic.cues.phrases import CUE_PHRASES, count_phrases
 from speechseg.topic.methods.bayes import dcm_objective, viterbi_em
 from speechseg.topic.options import TopicOptions
@@ -16,7 +14,7 @@ from speechseg.topic.search.sampler import Sampler
 from speechseg.topic.search.solve import Solution, Solver
 
 # The paper's schedule, made longer in proportion where there are many boundaries to move.
-STEPS, STEPS_PER_BOUNDARY, EPOCHS, ANNEALED_SHARE = 100_000, 500, 100, 0.25
+STEPS, STEPS_PER_BOUNDARY = 100_000, 500
 REPORTED_CUES = 10
 
 
@@ -34,7 +32,7 @@ def segment(requests: Sequence[Request], options: TopicOptions, prior: Prior) ->
         theta0,
         random.Random(options.seed),
     )
-    anneal(sampler, fit_theta0=options.theta0 is None)
+    anneal(sampler, options)
     cue_words = tuple(chi_squared(sampler)[:REPORTED_CUES])
     return [
         replace(
@@ -45,13 +43,15 @@ def segment(requests: Sequence[Request], options: TopicOptions, prior: Prior) ->
     ]
 
 
-def anneal(sampler: Sampler, fit_theta0: bool) -> None:
-    """Monte Carlo EM: refit the priors after each epoch, and cool the last quarter of the steps to zero (§4.3, §5)."""
-    steps = max(STEPS, STEPS_PER_BOUNDARY * len(sampler.movable))
-    for epoch in np.array_split(np.arange(steps - 1, -1, -1), EPOCHS):
-        sampler.fit_priors(fit_theta0)
-        for temperature in np.minimum(epoch / (ANNEALED_SHARE * steps), 1).tolist():
-            sampler.step(temperature)
+def anneal(sampler: Sampler, options: TopicOptions) -> None:
+    """Monte Carlo EM: refit the priors in each epoch, and cool the last of the steps to zero (§4.3, §5)."""
+    steps = options.sampler_steps or max(STEPS, STEPS_PER_BOUNDARY * len(sampler.movable))
+    epochs, annealed = min(options.sampler_epochs, steps), options.annealed_share * steps
+    for epoch in range(epochs):
+        sampler.fit_priors(fit_theta0=options.theta0 is None)
+        for step in range(epoch * steps // epochs, (epoch + 1) * steps // epochs):
+            left = steps - 1 - step
+            sampler.step(left / annealed if left < annealed else 1.0)
 
 
 def chi_squared(sampler: Sampler) -> list[tuple[str, float]]:

@@ -18,6 +18,6 @@ def segment(requests: Sequence[Request], options: TopicOptions, prior: Prior) ->
     solutions = []
     for request in requests:
         discourse = request.discourse
-        odds = prior.log_odds(discourse, collect_cues(discourse).without(options.without))
+        odds = prior.log_odds(discourse, collect_cues(discourse, options.event_tolerance).without(options.without))
         solutions.append(solve(request, peak_objective(discourse, odds, THRESHOLD, peak_spacing(request))))
     return solutions

@@ -36,7 +36,7 @@ def segment(requests: Sequence[Request], options: TopicOptions, prior: Prior) ->
     solutions = []
     for request in requests:
         discourse = request.discourse
-        cues = collect_cues(discourse).without(options.without)
+        cues = collect_cues(discourse, options.event_tolerance).without(options.without)
         balance = UNSUPERVISED if options.unsupervised else prior.conditions[cues.condition].balance
         balance = for_size(balance, discourse)
         gain = boundary_gain(discourse, cues, None if options.unsupervised else prior)

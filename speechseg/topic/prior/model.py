@@ -15,6 +15,7 @@ from speechseg.errors import InputError
 from speechseg.topic.arrays import Floats, Indices
 from speechseg.topic.cues.collect import CONDITIONS, Cues
 from speechseg.topic.cues.lexical import WORD_WINDOWS, word_window
+from speechseg.topic.cues.unsupervised import PRESET_WEIGHTS
 from speechseg.topic.discourse import Discourse
 
 VERSION = 1
@@ -116,6 +117,7 @@ class Prior:
             for condition in CONDITIONS:
                 weights = stored["conditions"][condition]
                 cues = dict(zip(weights["cues"], _finite(list(weights["cues"].values())).tolist(), strict=True))
+                cues.setdefault("event", PRESET_WEIGHTS["event"])
                 bias = float(_finite(weights["bias"]))
                 balance = Balance(**{name: float(_finite(value)) for name, value in weights["balance"].items()})
                 if min(balance.theta0, balance.weight) <= 0:

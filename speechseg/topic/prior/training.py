@@ -100,8 +100,7 @@ def _best_balance(prior: Prior, dev: Sequence[TopicExample], present: Balance) -
     def searches(balance: Balance, counted: bool) -> Iterator[tuple[TopicExample, list[int]]]:
         for example, gain in zip(dev, gains, strict=True):
             discourse = example.discourse
-            request = Request(discourse, TopicOptions())
-            request.count, request.fewest = len(example.boundaries) + 1 if counted else None, 1
+            request = Request(discourse, TopicOptions(), len(example.boundaries) + 1 if counted else None)
             objective = speech.objective(request, gain, speech.for_size(balance, discourse))
             yield example, Solver(request, objective).boundaries()
 

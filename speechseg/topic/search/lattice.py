@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -60,10 +61,12 @@ class Lattice:
         return pairs
 
 
-def plan_lattice(discourse: Discourse, saliency: Floats, count: int | None, at_least: float = 0) -> Lattice:
+def plan_lattice(
+    discourse: Discourse, saliency: Floats, count: int | None, at_least: float = 0, fixed: Sequence[int] = ()
+) -> Lattice:
     """Every segment of a short document. In a long one, only the most salient of each few positions, within a reach.
 
-    `at_least` is a duration that the reach must exceed by far.
+    `at_least` is a duration that the reach must exceed by far, and `fixed` are positions that must be candidates.
     """
     sentences = len(discourse)
     if sentences**2 <= CELLS:
@@ -76,5 +79,5 @@ def plan_lattice(discourse: Discourse, saliency: Floats, count: int | None, at_l
     inner = saliency[1:-1]
     groups = np.append(inner, np.full(-len(inner) % stride, -np.inf)).reshape(-1, stride)
     chosen = 1 + groups.argmax(axis=1) + stride * np.arange(len(groups))
-    positions = np.concatenate([[0], chosen, [sentences]])
+    positions = np.union1d(chosen, [0, *fixed, sentences])
     return Lattice(positions, min(math.ceil(reach / stride) + 2, len(positions) - 1))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +10,9 @@ import numpy as np
 from speechseg.errors import InputError
 from speechseg.topic.arrays import Flags, Floats
 from speechseg.topic.discourse import Discourse
+from speechseg.topic.given import times_for
 from speechseg.topic.options import TopicOptions
+from speechseg.topic.search.chapters import Chapter, place_chapters
 from speechseg.topic.search.dynamic import best_path
 from speechseg.topic.search.lattice import Lattice, plan_lattice
 
@@ -20,14 +23,38 @@ TOLERANCE = 1e-6
 class Request:
     discourse: Discourse
     options: TopicOptions
+    count: int | None = None
+    fixed: Sequence[int] = ()
+    """Boundaries that must be kept, in order."""
+
+    @classmethod
+    def of(cls, discourse: Discourse, options: TopicOptions) -> Request:
+        """With the document's count, and the user's chapters for it."""
+        recording, count = discourse.document.recording, discourse.document.count
+        chapters, warnings = place_chapters(discourse, times_for(options.chapters, recording))
+        fixed = [first for first in chapters if first]
+        if chapters and count is None and not options.more_chapters:
+            count = max(len(fixed) + 1, options.min_count)
+        if options.chapters is not None and not chapters:
+            warnings.append("no chapters are given for this recording, so they were found")
+        if count is not None and count <= len(fixed):
+            raise InputError(
+                f"the number of topics is {count}, but the given chapters make {len(fixed) + 1}", recording
+            )
+        request = cls(discourse, options, count, fixed)
+        request.chapters = chapters
+        request.warnings += warnings
+        return request
 
     def __post_init__(self) -> None:
-        self.count = self.discourse.document.count
+        self.chapters: dict[int, Chapter] = {}
         self.shortest, self.longest = self.options.min_duration or 0.0, self.options.max_duration or np.inf
         self.warnings: list[str] = []
         starts, ends = self.discourse.clock
         self.duration = float(ends[-1] - starts[0])
-        self.fewest = self.options.min_count if self.count is None else self.count
+        kept = np.array([*self.fixed, len(self.discourse)])
+        self._reach = np.append(kept[np.searchsorted(kept, np.arange(len(self.discourse)), "right")], kept[-1])
+        self.fewest = max(self.options.min_count, len(self.fixed) + 1) if self.count is None else self.count
         if self.fewest < self.options.min_count:
             raise self.error(f"the number of topics is {self.count}, but must be at least {self.options.min_count}")
         if self.fewest > len(self.discourse):
@@ -39,7 +66,19 @@ class Request:
 
     @property
     def limited(self) -> bool:
-        return self.shortest > 0 or self.longest < np.inf
+        return self.shortest > 0 or self.longest < np.inf or bool(self.fixed)
+
+    @property
+    def settled(self) -> bool:
+        """Whether the fixed boundaries leave nothing to search for."""
+        return bool(self.fixed) and self.count == len(self.fixed) + 1
+
+    def times(self, first: int, stop: int) -> tuple[float, float]:
+        """A segment's start and end: those of its sentences, except that a given chapter starts at its given time."""
+        starts, ends = self.discourse.clock
+        start = self.chapters[first].start if first in self.chapters else float(starts[first])
+        end = min(float(ends[stop]), self.chapters[stop].start) if stop in self.chapters else float(ends[stop])
+        return start, max(start, end)
 
     def error(self, cause: str) -> InputError:
         return InputError(cause, self.discourse.document.recording)
@@ -48,22 +87,23 @@ class Request:
         limits = [f"at least {self.shortest:g} s"] * (self.shortest > 0)
         limits += [f"at most {self.longest:g} s"] * (self.longest < np.inf)
         number = f"{self.count} " if self.count else f"{self.fewest} or more " * (self.fewest > 1)
+        lengths = f" of {' and '.join(limits)}" * bool(limits)
         return self.error(
-            f"cannot cut {self.duration:.0f} s into {number}topic{'s' * (self.count != 1)} of {' and '.join(limits)}"
-            " at the ends of sentences"
+            f"cannot cut {self.duration:.0f} s into {number}topic{'s' * (self.count != 1)}{lengths}"
+            f" at the ends of sentences{' and keep the given chapters' * bool(self.fixed)}"
         )
 
     def allows(self, first: np.ndarray | int, stop: np.ndarray | int) -> Flags:
         """Whether segments meet the limits. One must last long enough both to its own end and to the next's start."""
         starts, ends = self.discourse.clock
         long_enough = np.minimum(starts[stop], ends[stop]) - starts[first] >= self.shortest - TOLERANCE
-        return long_enough & (ends[stop] - starts[first] <= self.longest + TOLERANCE)
+        return long_enough & (ends[stop] - starts[first] <= self.longest + TOLERANCE) & (stop <= self._reach[first])
 
     def lattice(self, saliency: Floats, count: int | None) -> Lattice:
         if self.longest < self.duration:
             # No topic is longer than the limit, so the cells are better spent on more candidates.
             count = max(count or 1, int(4 * self.duration / self.longest))
-        return plan_lattice(self.discourse, saliency, count, self.shortest)
+        return plan_lattice(self.discourse, saliency, count, self.shortest, self.fixed)
 
     def forbid(self, lattice: Lattice, band: Floats) -> Floats:
         """Set, in place, the segments that break a limit to minus infinity."""

@@ -18,9 +18,6 @@ from speechseg.topic.arrays import Floats, Indices
 from speechseg.topic.scores import dcm, fit_dirichlet
 from speechseg.topic.search.request import Request
 
-MAX_MOVE = 5
-# q is proportional to distance ** λ, with λ = -1 / MAX_MOVE (§4.2).
-MOVES = [(move, abs(move) ** (-1 / MAX_MOVE)) for move in range(-MAX_MOVE, MAX_MOVE + 1) if move]
 FIRST_PHI0 = 0.1
 
 
@@ -32,6 +29,10 @@ class Chain:
     ) -> None:
         discourse = request.discourse
         self.request, self.discourse = request, discourse
+        # q is proportional to distance ** λ, with λ = -1 / the largest move (§4.2).
+        most = request.options.max_move
+        reach = min(most, len(discourse))
+        self.moves = [(move, abs(move) ** (-1 / most)) for move in range(-reach, reach + 1) if move]
         self.edges = [0, *boundaries, len(discourse)]
         firsts, stops = discourse.piece_offsets[:-1], discourse.piece_offsets[1:]
         self.cue_stops = np.minimum(firsts + min(cue_length, len(words)), stops)
@@ -68,7 +69,7 @@ class Chain:
         counts = self.phrase_counts
         return {
             here + move: weight * (1 + other_phrases + counts[here + move])
-            for move, weight in MOVES
+            for move, weight in self.moves
             if left < here + move < right
         }
 

@@ -39,7 +39,7 @@ def log_joint(boundaries, cue_length):
 
 @pytest.mark.parametrize(("phrases", "cue_length"), [((), 1), (("now", "so"), 1), (("now",), 2)])
 def test_visit_frequencies_match_the_exact_posterior(document, phrases, cue_length):
-    request = Request(Discourse(document(LINES, 3)), TopicOptions())
+    request = Request.of(Discourse(document(LINES, 3)), TopicOptions())
     sampler = Sampler(
         [request], [[1, 2]], [count_phrases(request.discourse, phrases)], cue_length, THETA0, random.Random(0)
     )
