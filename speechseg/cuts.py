@@ -3,25 +3,24 @@
 import math
 from collections import deque
 from collections.abc import Sequence
-from itertools import accumulate
+from dataclasses import replace
+from itertools import accumulate, pairwise
 
+from speechseg.language import word_list
+from speechseg.language.marks import CLOSERS, COMMAS, END_MARKS
+from speechseg.language.scripts import inside_words
 from speechseg.tokens import token
-from speechseg.transcript import Word
+from speechseg.transcript import Sentence, Word
 
 # Costs are in nats, like -log P(end).
 CUT_COST = 1.0
 SHORT_PIECE_COSTS = {1: 0.0, 2: 3.0, 3: 1.5, 4: 0.5}
 """By number of words. Single words are counted apart, since no saving elsewhere can pay for one."""
 
-_CLAUSE_MARKS = tuple(",;:—–….?!，、；：。？！،؛")
-_CLOSERS = "\"'”’»)]」』"
-_LEANS_ON_NEXT = frozenset(
-    {"a", "an", "the", "my", "your", "his", "its", "our", "their", "very", "i", "we", "they", "he", "she"}
-    | {"of", "to", "in", "on", "at", "by", "for", "from", "with", "into", "and", "or", "but", "mr", "mrs", "ms", "dr"}
-)
-_OPENS_CLAUSE = frozenset(
-    {"and", "but", "or", "so", "because", "although", "if", "unless", "until", "when", "where", "which", "while", "who"}
-)
+INSIDE_WORD_COST = 20.0
+"""For a cut between two characters of a Chinese or Japanese word."""
+
+_CLAUSE_MARKS = (*COMMAS, *END_MARKS, "—", "–")
 # 0.1 + 0.2 must count as 0.3.
 _TIME_TOLERANCE = 1e-9
 
@@ -51,6 +50,33 @@ def length_cuts(
     return best_cuts(cut_costs(words, forms, probabilities), earliest)
 
 
+def in_whole_words(sentence: Sentence, max_chars: int, max_duration: float) -> Sentence:
+    """The sentence with the characters of each Chinese or Japanese word as one entry, so that no line breaks there.
+
+    A word that would not fit the limits stays in pieces.
+    """
+    words = sentence.words
+    forms = sentence.display or [word.text for word in words]
+    inside = inside_words(forms, [word.space_after for word in words])
+    if not any(inside):
+        return sentence
+    earliest = time_windows(words, max_duration)
+    stops: list[int] = []
+    for first, stop in pairwise([0, *(place + 1 for place, joined in enumerate(inside) if not joined)]):
+        fits = sum(map(len, forms[first:stop])) <= max_chars and earliest[stop - 1] <= first
+        stops += [stop] if fits else range(first + 1, stop + 1)
+    spans = list(pairwise([0, *stops]))
+    return replace(
+        sentence,
+        words=tuple(
+            replace(words[stop - 1], text="".join(word.text for word in words[first:stop]), start=words[first].start)
+            for first, stop in spans
+        ),
+        display=tuple("".join(forms[first:stop]) for first, stop in spans),
+        posteriors=tuple(sentence.posteriors[stop - 1] for stop in stops) if sentence.posteriors else (),
+    )
+
+
 def cut_costs(words: Sequence[Word], forms: Sequence[str], probabilities: Sequence[float] = ()) -> list[float]:
     """-log P(a good place to cut) for each gap inside the sentence.
 
@@ -58,6 +84,8 @@ def cut_costs(words: Sequence[Word], forms: Sequence[str], probabilities: Sequen
     all low, so they are adjusted for what readers notice: a cut is better after a comma or before a conjunction,
     and worse after an article or preposition.
     """
+    leaning, clause_openers = word_list("en", "leaning"), word_list("en", "clause_openers")
+    inside = inside_words(forms, [word.space_after for word in words])
     costs = []
     for gap in range(len(words) - 1):
         before, after = words[gap], words[gap + 1]
@@ -67,13 +95,13 @@ def cut_costs(words: Sequence[Word], forms: Sequence[str], probabilities: Sequen
         else:
             pause = 0.0 if before.end is None or after.start is None else after.start - before.end
             odds = -6.0 + 5.0 * min(max(pause, 0.0), 1.0)
-        if forms[gap].rstrip(_CLOSERS).endswith(_CLAUSE_MARKS):
+        if forms[gap].rstrip(CLOSERS).endswith(_CLAUSE_MARKS):
             odds += 4.0
-        elif token(before.text) in _LEANS_ON_NEXT:
+        elif token(before.text) in leaning:
             odds -= 3.0
-        elif token(after.text) in _OPENS_CLAUSE:
+        elif token(after.text) in clause_openers:
             odds += 1.5
-        costs.append(math.log1p(math.exp(-odds)))
+        costs.append(math.log1p(math.exp(-odds)) + INSIDE_WORD_COST * inside[gap])
     return costs
 
 

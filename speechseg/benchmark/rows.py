@@ -11,7 +11,7 @@ from speechseg.api import reading, segmenting
 from speechseg.audio import find_audio
 from speechseg.benchmark import material, rivals
 from speechseg.benchmark.stopwatch import Cost, cost_of
-from speechseg.language.stopwords import stop_words
+from speechseg.language import stop_words
 from speechseg.transcript import Transcript, Word
 
 MOST_MEGABYTES = 1024

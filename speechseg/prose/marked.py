@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from speechseg.language import word_list
 from speechseg.language.gazetteer import gazetteer
 from speechseg.prose.shape import EMOTICON, Shape, shape
 from speechseg.prose.usage import Usage
@@ -15,12 +16,15 @@ NONE, STATEMENT, QUESTION = range(3)
 NOTHING = Shape("", "", "", "")
 
 _DOTTED = re.compile(r"(?:[^\W\d_]{1,2}\.-?)+[^\W\d_]{1,2}")
-_ORDINAL = re.compile(r"(?:\d{1,2}\.?[-–/])?\d{1,3}|[IVX]{1,5}")
+_ORDINAL = re.compile(r"(?:\d{1,2}\.?[-–/])?\d{1,3}|\d{1,2}\.\d{1,2}|[IVX]{1,5}")
 _ITEM_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2})*|[IVX]{1,4}|[A-Za-z]")
 _BRACKETS = {"(": ")", "[": "]", "（": "）", "《": "》", "〈": "〉", "【": "】"}
+_QUOTE_OPENERS = "「『“"
+_QUOTE_END = re.compile(f"[^{_QUOTE_OPENERS}]*?[」』”](.)")
 # How far to look for the other half of a pair of brackets or quotation marks, in words.
 _REACH = 40
 _SHORT_WORD = 5
+_LONGEST_TAG = 8
 
 
 def marked_ends(words: Sequence[Word], language: str | None = None) -> NDArray[np.int8]:
@@ -44,8 +48,8 @@ class MarkReader:
     def __init__(self, words: Sequence[Word], language: str | None) -> None:
         self.words = words
         self.shapes = [shape(word.text) for word in words]
-        self.lexicon = gazetteer(language)
-        self.usage = Usage(self.shapes, self.lexicon)
+        self.gazetteer = gazetteer(language)
+        self.usage = Usage(self.shapes, self.gazetteer)
 
     def at(self, place: int) -> Shape:
         return self.shapes[place] if 0 <= place < len(self.shapes) else NOTHING
@@ -53,7 +57,7 @@ class MarkReader:
     def ends(self) -> NDArray[np.int8]:
         ends = np.zeros(len(self.words), np.int8)
         for place, word in enumerate(self.shapes):
-            if self.lexicon.semicolon_asks and ";" in word.tail:
+            if self.gazetteer.semicolon_asks and ";" in word.tail:
                 ends[place] = QUESTION
             elif word.mark:
                 first = place == 0 or bool(ends[place - 1]) or self.words[place - 1].closes not in (None, "utterance")
@@ -74,7 +78,7 @@ class MarkReader:
         word, after = self.shapes[place], self.at(place + 1)
         if after is NOTHING or self.words[place].closes in ("paragraph", "heading"):
             return True
-        if after.lower and after.key in self.lexicon.quotatives:
+        if after.lower and after.key in self.gazetteer.quotatives:
             return False
         if not self.words[place].space_after or word.mark == "。":
             return self._ends_unspaced(place)
@@ -83,7 +87,7 @@ class MarkReader:
         if word.mark == "…":
             return self.usage.cased and after.capital and not self._always_capital(after)
         if word.mark != ".":
-            return not (word.capital and word.key in self.lexicon.exclaimed_names and word.tail == "!")
+            return not (word.capital and word.key in self.gazetteer.exclaimed_names and word.tail == "!")
         if not word.tail.startswith(".") or not word.core:
             return True
         return self._cased_stop_ends(place, first) if self.usage.cased else self._caseless_stop_ends(place)
@@ -97,20 +101,31 @@ class MarkReader:
         if self.usage.cased and after.lower:
             return True
         verb = next((self.at(place + step) for step in (1, 2, 3) if self.at(place + step).tail), NOTHING)
-        return word.mark in "?!" and not after.head and verb.key in self.lexicon.speech_verbs and verb.mark != ""
+        return word.mark in "?!" and not after.head and verb.key in self.gazetteer.speech_verbs and verb.mark != ""
 
     def _ends_unspaced(self, place: int) -> bool:
         """In scripts without spaces a mark ends the sentence unless it is in a title, an aside or a quoted term."""
         word = self.shapes[place]
         if word.mark == "…" or (word.mark == "." and word.core.isascii()):
             return False
-        if self._inside_brackets(place):
+        if self._inside_brackets(place) or self._inside_embedded_quote(place):
             return False
         if not word.closed or word.tail[-1] == "。":
             return True
-        if self.at(place + 1).core[:1] in ("的", "と", "っ"):
+        if _continues_quote(self.at(place + 1).core[:1]) or self._speech_tag_follows(place):
             return False
         return word.mark == "。" or self._quote_is_introduced(place)
+
+    def _inside_embedded_quote(self, place: int) -> bool:
+        """Whether a quotation is open here that is part of a larger sentence: 「雨だ。帰る」と言った."""
+        closing = not self.shapes[place].closed and _QUOTE_END.match(self._text(place + 1, place + _REACH))
+        return bool(closing and _continues_quote(closing[1]))
+
+    def _speech_tag_follows(self, place: int) -> bool:
+        """“下雨了。”她说。 A tag that ends in a colon introduces the next quotation instead."""
+        following = self.shapes[place + 1 : place + _LONGEST_TAG]
+        verb = next((word for word in following if word.tail or word.head), NOTHING)
+        return not verb.head and verb.core in self.gazetteer.speech_verbs and verb.tail == "。"
 
     def _inside_brackets(self, place: int) -> bool:
         tail = self.shapes[place].tail
@@ -135,7 +150,13 @@ class MarkReader:
     def _caseless_stop_ends(self, place: int) -> bool:
         """With no capitals to go by, every full stop ends a sentence but those that are sure to shorten a word."""
         before, word, after = self.at(place - 1), self.shapes[place], self.shapes[place + 1]
-        key, known = word.key, self.lexicon
+        key, known = word.key, self.gazetteer
+        if self.usage.has_dandas and not key.isascii():
+            return False
+        if key in known.initials and any(near.key in known.initials and near.mark == "." for near in (before, after)):
+            return False
+        if key in known.before_names and key == key.upper() and not _is_number(before):
+            return False
         if _is_letter(word):
             # Recognisers spell "U.S." as "u. s."; a lone "plan b." or a broken-off "i." ends its sentence.
             continues = _is_letter(after) and (after.mark == "." or after.key not in ("a", "i"))
@@ -149,11 +170,13 @@ class MarkReader:
 
     def _cased_stop_ends(self, place: int, first: bool) -> bool:
         before, word, after = self.at(place - 1), self.shapes[place], self.shapes[place + 1]
-        key, known = word.key, self.lexicon
+        key, known = word.key, self.gazetteer
         if word.closed and after.capital:
             return True
         if key in known.leading or (key in known.before_numbers and after.core[:1].isdigit()):
             return False
+        if key in known.before_names and after.capital and not _is_number(before):
+            return self.usage.opens_sentence(after)
         if first and _ITEM_NUMBER.fullmatch(word.core) and self.words[place].start is None:
             return False
         if key in known.titles or (word.capital and key in known.capital_titles):
@@ -184,6 +207,14 @@ class MarkReader:
     def _never_starts_in_lower_case(self, place: int) -> bool:
         capital, lower = self.usage.starts
         return self.words[place].start is None and capital > 20 * (lower + 1)
+
+
+def _continues_quote(character: str) -> bool:
+    return any(character in word_list(language, "quote_continuers") for language in ("zh", "ja"))
+
+
+def _is_number(word: Shape) -> bool:
+    return word.core[-1:].isdigit() and not word.tail
 
 
 def _is_letter(word: Shape) -> bool:

@@ -5,15 +5,19 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-QUESTION_MARKS = "?？؟‽⁇⁈⁉፧\u037e"
-EXCLAMATION_MARKS = "!！‼"
-# Full stops that, unlike ".", never mark an abbreviation.
-PLAIN_STOPS = "。｡．۔।॥።։။។"
-END_MARKS = ".…" + QUESTION_MARKS + EXCLAMATION_MARKS + PLAIN_STOPS
-CLOSERS = "\"'”’“‘»«›‹)]}）】》〉」』"
+from speechseg.language.marks import (
+    CLOSERS,
+    COMMAS,
+    DANDA_SCRIPTS,
+    END_MARKS,
+    EXCLAMATION_MARKS,
+    PLAIN_STOPS,
+    QUESTION_MARKS,
+)
+from speechseg.language.scripts import script_of
+
 EMOTICON = re.compile(r"(?:[:;]-?[()]+|(?<!\w)[:;]-?[DP]|[\U0001f600-\U0001f64f]+)$")
 
-_CONTINUING = ",;:，；：、،؛"
 _ELLIPSIS = re.compile(r"\.\s?\.|…")
 _EDITORIAL = re.compile(r"[\[(](?:\.{2,}|…|[!?]+)[\])]")
 
@@ -59,7 +63,10 @@ def shape(text: str) -> Shape:
         end -= 1
     while start < end and not _is_letter(text[start]):
         start += 1
-    return Shape(text[:start], text[start:end], text[end:], _mark(text[end:]))
+    tail = text[end:]
+    # Keyboards lack the danda, so people type a bar.
+    typed_danda = "|" in tail and end > 0 and script_of(text[end - 1]) in DANDA_SCRIPTS
+    return Shape(text[:start], text[start:end], tail, _mark(tail.replace("|", "।") if typed_danda else tail))
 
 
 def has_end_mark(text: str) -> bool:
@@ -76,7 +83,7 @@ def _mark(tail: str) -> str:
     # No real run of marks is longer; the bound keeps the patterns fast on ruled lines.
     tail = _EDITORIAL.sub("", EMOTICON.sub("", tail[-200:]))
     marks = [place for place, character in enumerate(tail) if character in END_MARKS]
-    if not marks or any(character in _CONTINUING for character in tail[marks[-1] :]):
+    if not marks or any(character in COMMAS for character in tail[marks[-1] :]):
         return ""
     for kind, characters in (("?", QUESTION_MARKS), ("。", PLAIN_STOPS), ("!", EXCLAMATION_MARKS)):
         if any(character in characters for character in tail):

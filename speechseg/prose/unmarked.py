@@ -37,7 +37,7 @@ def unmarked_ends(text: MarkReader, ends: NDArray[np.int8]) -> Iterator[int]:
 def lost_mark(text: MarkReader, place: int) -> bool:
     """A function word with a capital in mid-sentence, and not in a title: "the bus was late We walked"."""
     word, after, third = text.at(place), text.at(place + 1), text.at(place + 2)
-    openers = text.lexicon.openers
+    openers = text.gazetteer.openers
     if not after.capital or after.head or after.tail or after.key not in openers or not after.core[1:].islower():
         return False
     # German writes "Sie" for "you" anywhere.
@@ -45,7 +45,7 @@ def lost_mark(text: MarkReader, place: int) -> bool:
         return False
     # After a name it may continue a title, unless a cue or a recogniser's segment ends there too.
     in_title = word.capital and text.words[place].closes != "utterance"
-    return word.tail in ("", ")") and not in_title and word.key not in text.lexicon.speech_verbs
+    return word.tail in ("", ")") and not in_title and word.key not in text.gazetteer.speech_verbs
 
 
 def _line_ends(text: MarkReader) -> Iterator[int]:
@@ -65,13 +65,13 @@ def _line_ends(text: MarkReader) -> Iterator[int]:
         following, word, after = text.words[place + 1], text.shapes[place], text.shapes[place + 1]
         short = width + len(following.text) < _SHORT_LINE * wrap
         leads_on = word.tail.endswith((",", ";", "-", "，", "、")) or (
-            not word.tail and word.key in text.lexicon.openers
+            not word.tail and word.key in text.gazetteer.openers
         )
         if (
             following.speaker != text.words[place].speaker
             or _is_field(text.shapes[first])
             or (_LIST_ITEM.match(following.text) and (short or not after.lower or word.tail.endswith(":")))
-            or (short and not after.lower and not leads_on and word.key not in text.lexicon.titles)
+            or (short and not after.lower and not leads_on and word.key not in text.gazetteer.titles)
         ):
             yield place
 
@@ -110,7 +110,7 @@ def _ends_formula(text: MarkReader, start: int, place: int) -> bool:
     """A greeting or a farewell that makes up the whole sentence so far: "Dear Dr. Rao," or "Best regards,"."""
     if place - start > _LONGEST_NAME:
         return False
-    words, after, known = text.shapes[start : place + 1], text.shapes[place + 1], text.lexicon
+    words, after, known = text.shapes[start : place + 1], text.shapes[place + 1], text.gazetteer
     last = words[-1]
     at_line_end = text.words[place].closes == "line"
     if not after.capital and not at_line_end:

@@ -22,8 +22,8 @@ _TITLE_SHAPE = re.compile(r"[A-Z][b-df-hj-np-tv-xz]{1,4}")
 class Usage:
     """Statistics of one document, each gathered when first needed."""
 
-    def __init__(self, shapes: Sequence[Shape], lexicon: Gazetteer) -> None:
-        self.shapes, self.lexicon = shapes, lexicon
+    def __init__(self, shapes: Sequence[Shape], gazetteer: Gazetteer) -> None:
+        self.shapes, self.gazetteer = shapes, gazetteer
 
     @cached_property
     def starts(self) -> tuple[int, int]:
@@ -37,11 +37,17 @@ class Usage:
         capital, lower = self.starts
         return capital > CASED_SHARE * (capital + lower) and any(word.core != word.core.upper() for word in self.shapes)
 
+    @cached_property
+    def has_dandas(self) -> bool:
+        """Whether sentences end with "।", which leaves the full stop to abbreviations."""
+        dandas = sum(word.mark == "。" and ("।" in word.tail or "|" in word.tail) for word in self.shapes)
+        return 2 * dandas >= max(1, sum(word.mark == "." for word in self.shapes))
+
     def opens_sentence(self, word: Shape) -> bool:
         """Whether a word's capital is due to its place: it is a function word, or mostly lower case elsewhere."""
         if not word.capital or (len(word.core) == 1 and word.mark == "."):
             return False
-        return word.key in self.lexicon.openers or self._lower_case_lead[word.key] > 0
+        return word.key in self.gazetteer.openers or self._lower_case_lead[word.key] > 0
 
     @cached_property
     def _lower_case_lead(self) -> Counter[str]:

@@ -1,42 +1,15 @@
 """One word's capitals and marks, by the habits of its script and language."""
 
 import re
-import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
-from speechseg.prose.shape import END_MARKS, shape
-from speechseg.sentence.decode.marks import COMMAS
+from speechseg.language import casing, setting, word_list
+from speechseg.language.marks import COMMAS, END_MARKS, marks_for
+from speechseg.prose.shape import shape
 
-# The full stop, question mark and comma, by the first word of the Unicode name of a word's last letter.
-_LATIN = (".", "?", ",")
-_SCRIPTS = {
-    "CJK": ("。", "？", "，"),
-    "HIRAGANA": ("。", "？", "、"),
-    "KATAKANA": ("。", "？", "、"),
-    "KATAKANA-HIRAGANA": ("。", "？", "、"),
-    "ARABIC": (".", "؟", "،"),
-    "DEVANAGARI": ("।", "?", ","),
-    "BENGALI": ("।", "?", ","),
-    "GURMUKHI": ("।", "?", ","),
-    "GREEK": (".", ";", ","),
-    "ARMENIAN": ("։", "։", ","),
-    "ETHIOPIC": ("።", "?", "፣"),
-    "MYANMAR": ("။", "။", "၊"),
-    "KHMER": ("។", "?", ""),
-    "THAI": ("", "", ""),
-    "LAO": ("", "", ""),
-}
-_LANGUAGES = {"zh": _SCRIPTS["CJK"], "ja": _SCRIPTS["HIRAGANA"], "ur": ("۔", "؟", "،"), "mr": _LATIN}
 _ADDRESS = re.compile(r"@|://|^www\.")
 _NO_END_MARKS = str.maketrans("", "", END_MARKS)
-
-
-def _marks_of(form: str, language: str | None) -> tuple[str, str, str]:
-    if language in _LANGUAGES:
-        return _LANGUAGES[language]
-    if form.isascii():
-        return _LATIN
-    return _SCRIPTS.get(unicodedata.name(shape(form).core[-1:] or "x", "").partition(" ")[0], _LATIN)
 
 
 @lru_cache(maxsize=1 << 15)
@@ -46,11 +19,32 @@ def with_end_mark(form: str, question: bool, language: str | None) -> str:
     >>> [with_end_mark(form, True, None) for form in ("so", "so,", "so!", "a.m.", "吧")]
     ['so?', 'so?', 'so!', 'a.m.?', '吧？']
     """
-    mark = _marks_of(form, language)[question]
+    marks = marks_for(shape(form).core, language)
+    mark = marks.question if question else marks.stop
     own = shape(form).mark
     if form.endswith(mark) or (own and not (question and own == ".")):
         return form
     return without_comma(form) + mark
+
+
+def opened_question(forms: Sequence[str], language: str | None) -> list[str]:
+    """A question's words with the mark that opens it, in a language that has one.
+
+    It goes where the asking starts: at a tag, else at a question word after a comma, else at the start.
+
+    >>> [" ".join(opened_question(text.split(), "es")) for text in ("Vienes?", "Pero, qué pasa?", "Es tarde, no?")]
+    ['¿Vienes?', 'Pero, ¿qué pasa?', 'Es tarde, ¿no?']
+    """
+    opener = setting(language, "question_opener")
+    if not opener or any(opener in form for form in forms):
+        return list(forms)
+    shapes = [shape(form) for form in forms]
+    clauses = [0, *(place for place in range(1, len(forms)) if shapes[place - 1].tail.endswith(","))]
+    asking = [place for place in clauses if shapes[place].key in word_list(language, "question_words")]
+    tagged = clauses[-1] == len(forms) - 1 and shapes[-1].key in word_list(language, "question_tags")
+    first = clauses[-1] if tagged else asking[0] if asking else 0
+    head, core, tail, _ = shapes[first]
+    return [*forms[:first], head + opener + core + tail, *forms[first + 1 :]]
 
 
 def without_end_mark(form: str) -> str:
@@ -67,7 +61,7 @@ def without_end_mark(form: str) -> str:
 
 def with_comma(form: str, language: str | None) -> str:
     """A word that already has a mark after it gets no other."""
-    return form if shape(form).tail.strip("%'’>_") else form + _marks_of(form, language)[2]
+    return form if shape(form).tail.strip("%'’>_") else form + marks_for(shape(form).core, language).comma
 
 
 def without_comma(form: str) -> str:
@@ -84,22 +78,19 @@ def capitalised(form: str, language: str | None) -> str:
     head, core, tail, _ = shape(form)
     if not core.islower() or head.endswith(("<", "#", "@")) or _ADDRESS.search(core):
         return form
-    if language in ("tr", "az") and core[0] == "i":
-        return f"{head}İ{core[1:]}{tail}"
-    if language == "nl" and core.startswith("ij"):
-        return f"{head}IJ{core[2:]}{tail}"
-    return head + core[0].title() + core[1:] + tail
+    return head + casing.capital(core, language) + tail
 
 
-def respelt(form: str, spelling: str) -> str:
+def respelt(form: str, spelling: str, language: str | None = None) -> str:
     """A lower-case word with the capitals of `spelling`, and its own punctuation.
 
-    >>> respelt("(i’ve,", "I've")
-    '(I’ve,'
+    >>> respelt("(i’ve,", "I've"), respelt("izmir", "Izmir", "tr")
+    ('(I’ve,', 'İzmir')
     """
-    first = form.replace("’", "'").find(spelling.lower())
+    first = form.replace("’", "'").replace("ı", "i").find(casing.lower(spelling, None).replace("ı", "i"))
     if first < 0 or not form.islower():
         return form
     stop = first + len(spelling)
-    letters = (new if new.isupper() else old for old, new in zip(form[first:stop], spelling, strict=False))
+    pairs = zip(form[first:stop], spelling, strict=False)
+    letters = (casing.upper(old, language) if new.isupper() else old for old, new in pairs)
     return form[:first] + "".join(letters) + form[stop:]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from speechseg.language.gazetteer import gazetteer
+from speechseg.language import casing, setting, word_list
 from speechseg.prose.shape import shape
 from speechseg.render import spelling
 from speechseg.sentence.decode.decoder import Labels, MarkUse
@@ -43,7 +43,7 @@ def display_forms(
     open_to_capitals = (marks.bare & (not marks.bare.all())) | (not has_case and not marks.written)
     for place, spelt in prediction.spellings.items():
         if open_to_capitals[place]:
-            forms[place] = spelling.respelt(forms[place], spelt)
+            forms[place] = spelling.respelt(forms[place], spelt, language)
     if language == "en" and not marks.written:
         for place, form in enumerate(forms):
             if form[:1] == "i" and (spelt := FIRST_PERSON.get(token(form), "")):
@@ -56,6 +56,16 @@ def display_forms(
             forms[place] = spelling.with_end_mark(forms[place], bool(labels[place] == QUESTION), language)
     for place in _places(np.append(not marks.written, added[:-1])):
         forms[place] = spelling.capitalised(forms[place], language)
+    if setting(language, "question_opener"):
+        stops = [place + 1 for place in _places(ends)]
+        for first, stop in zip([0, *stops], stops, strict=False):
+            # The input's own question marks keep its own habit.
+            if (
+                labels[stop - 1] == QUESTION
+                and (use == "ignore" or not marks.ends[stop - 1])
+                and "?" in forms[stop - 1]
+            ):
+                forms[first:stop] = spelling.opened_question(forms[first:stop], language)
     return forms
 
 
@@ -82,10 +92,10 @@ def _drop_overruled(
     if not dropped.any():
         return
     # Any other word with a capital may be a name.
-    ordinary = gazetteer(language).openers | {shape(form).key for form in forms if form.islower()}
+    ordinary = word_list(language, "openers") | {shape(form).key for form in forms if form.islower()}
     for place in _places(dropped):
         forms[place] = spelling.without_end_mark(forms[place])
         if not ends[place]:
             head, core, tail, _ = following = shape(forms[place + 1])
             if following.key in ordinary and (core[1:].islower() or core == "A"):
-                forms[place + 1] = head + following.key[0] + core[1:] + tail
+                forms[place + 1] = head + casing.lower(core[0], language) + core[1:] + tail

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from speechseg.language.stopwords import stop_words
+from speechseg.language import stop_words
 from speechseg.registry import resolve
 from speechseg.topic.cohesion import cohesion_curve
 from speechseg.topic.discourse import Discourse

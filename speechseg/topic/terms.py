@@ -12,7 +12,7 @@ from itertools import chain
 import numpy as np
 import Stemmer
 
-from speechseg.language.stopwords import stop_words
+from speechseg.language import stop_words
 from speechseg.topic.arrays import Flags, Indices, ranges
 
 # Thai, Lao, Burmese, Khmer, kana and Han.

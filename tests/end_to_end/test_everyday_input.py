@@ -77,7 +77,7 @@ def test_input_with_case_but_no_marks_gets_no_other_capitals():
         ("bonjour tout le monde je vais vous parler de la cuisine et du pain", "fr"),
         ("hola a todos hoy vamos a hablar de la comida y de los vinos que tenemos", "es"),
         ("guten morgen wir sprechen heute über das wetter und die ernte in der region", "de"),
-        ("hôm nay chúng ta sẽ nói về thời tiết và những món ăn ngon nhất của thành phố này nhé các bạn", "und"),
+        ("hôm nay chúng ta sẽ nói về thời tiết và những món ăn ngon nhất của thành phố này nhé các bạn", "vi"),
         ("hi i am al", "en"),
         ("um o four e um o", "en"),
         ("we met at the café de la paix en route to the rue du bac", "en"),

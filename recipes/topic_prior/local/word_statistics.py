@@ -13,7 +13,7 @@ from itertools import groupby
 from pathlib import Path
 from statistics import geometric_mean
 
-from speechseg.language.stopwords import stop_words
+from speechseg.language import stop_words
 
 WORDS, EVERY_NTH_PODCAST = 7000, 8
 ARTICLES = {"the", "a", "an", "our", "your", "their", "my", "its", "these", "those", "some", "any"}

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from speechseg.language.marks import COMMAS
 from speechseg.prose import bare_stretches, is_written, marked_ends, split_prose
 from speechseg.prose.marked import MarkReader
 from speechseg.prose.shape import shape
@@ -31,7 +32,6 @@ SHORTEST_RUN_ON = 7
 # Input counts as punctuated as its marks rise from the first to the second share of the ends that the model expects.
 SPARSE_MARKS, FULL_MARKS = 0.3, 0.6
 
-COMMAS = ",;:，；：、،؛"
 Mask = NDArray[np.bool_]
 
 

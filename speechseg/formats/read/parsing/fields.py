@@ -9,7 +9,7 @@ from functools import partial
 
 from speechseg.errors import InputError
 from speechseg.formats import limits
-from speechseg.language import base_code
+from speechseg.language.codes import CODES_BY_NAME, base_code
 
 Splitter = Callable[[str], list[str]]
 NUMBER = re.compile(r"[-+]?(?:[0-9]++(?:[.,][0-9]*+)?|[.,][0-9]++)(?:[eE][-+]?[0-9]++)?")
@@ -28,13 +28,6 @@ _COLUMNS = {
     "count": "count topics numtopics",
 }
 _COLUMN_NAMES = {alias: name for name, aliases in _COLUMNS.items() for alias in aliases.split()}
-_LANGUAGE_NAMES = (
-    "arabic:ar cantonese:zh catalan:ca chinese:zh cmn:zh czech:cs danish:da dutch:nl english:en finnish:fi "
-    "french:fr german:de greek:el hebrew:he hindi:hi hungarian:hu indonesian:id italian:it japanese:ja korean:ko "
-    "mandarin:zh norwegian:no persian:fa polish:pl portuguese:pt romanian:ro russian:ru spanish:es swedish:sv "
-    "tamil:ta thai:th turkish:tr ukrainian:uk vietnamese:vi yue:zh eng:en deu:de fra:fr spa:es"
-)
-_LANGUAGES = dict(pair.split(":") for pair in _LANGUAGE_NAMES.split())
 
 
 def locate(error: InputError, place: int | str | None = None, source: str | None = None) -> InputError:
@@ -116,7 +109,7 @@ def check_word_count(count: int) -> None:
 def language_code(name: str | None) -> str | None:
     """The two-letter code in "en-US", "en_us", "eng" or "English"; None for anything else."""
     code = base_code(name or "")
-    return code if re.fullmatch("[a-z]{2}", code) else _LANGUAGES.get(code)
+    return code if re.fullmatch("[a-z]{2}", code) else CODES_BY_NAME.get(code)
 
 
 def column_name(heading: str) -> str | None:
