@@ -1,6 +1,7 @@
 """Each word as a reader sees it: the input's case and marks, plus those that it lacks."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,7 +30,7 @@ def display_forms(
         forms = [form.lower() for form in forms]
     has_case = _has_case(forms)
     if use != "keep":
-        _drop_overruled(forms, (marks.ends != NONE) & (~ends | (use == "ignore")), ends, language)
+        _drop_overruled(forms, (marks.ends != NONE) & (~ends | (use == "ignore")), ends, prediction, language)
     if use == "ignore" and prediction.commas is not None:
         for place in _places(marks.commas):
             forms[place] = spelling.without_comma(forms[place])
@@ -60,11 +61,8 @@ def display_forms(
         stops = [place + 1 for place in _places(ends)]
         for first, stop in zip([0, *stops], stops, strict=False):
             # The input's own question marks keep its own habit.
-            if (
-                labels[stop - 1] == QUESTION
-                and (use == "ignore" or not marks.ends[stop - 1])
-                and "?" in forms[stop - 1]
-            ):
+            ours = use == "ignore" or not marks.ends[stop - 1]
+            if ours and labels[stop - 1] == QUESTION and "?" in forms[stop - 1]:
                 forms[first:stop] = spelling.opened_question(forms[first:stop], language)
     return forms
 
@@ -86,16 +84,20 @@ def _has_case(forms: Sequence[str]) -> bool:
 
 
 def _drop_overruled(
-    forms: list[str], dropped: NDArray[np.bool_], ends: NDArray[np.bool_], language: str | None
+    forms: list[str], dropped: NDArray[np.bool_], ends: NDArray[np.bool_], prediction: Prediction, language: str | None
 ) -> None:
     """Take away these end marks, and the capitals that were there only because of them."""
     if not dropped.any():
         return
-    # Any other word with a capital may be a name.
     ordinary = word_list(language, "openers") | {shape(form).key for form in forms if form.islower()}
+    # Any other word may be a name. It is not, if it has no capital inside a sentence and the model sees none either.
+    inside = [shape(form) for before, form in pairwise(forms) if not shape(before).mark]
+    names = {word.key for word in inside if word.capital}
+    judged = prediction.commas is not None and bool(prediction.spellings or language == "en")
     for place in _places(dropped):
         forms[place] = spelling.without_end_mark(forms[place])
         if not ends[place]:
             head, core, tail, _ = following = shape(forms[place + 1])
-            if following.key in ordinary and (core[1:].islower() or core == "A"):
+            is_name = following.key in names or place + 1 in prediction.spellings or not judged
+            if (following.key in ordinary or not is_name) and (core[1:].islower() or core == "A"):
                 forms[place + 1] = head + casing.lower(core[0], language) + core[1:] + tail
