@@ -18,7 +18,7 @@ from speechseg.prosody.table import GapTable, column_names
 from speechseg.prosody.track import STEP, Track
 from speechseg.render.sentences import channel_sentences, in_order
 from speechseg.render.stated import stated_sentences
-from speechseg.sentence import METHODS, blocks
+from speechseg.sentence import blocks
 from speechseg.sentence.decode.decoder import SentenceOptions
 from speechseg.sentence.decode.marks import Marks
 from speechseg.sentence.method import NONE, Prediction
@@ -150,13 +150,11 @@ def _measured(
 ) -> tuple[list[GapTable], list[str]]:
     """Each channel's features, and warnings about what the model has no use for."""
     method, warnings = model.method, []
-    # A user's method need not say which columns it reads.
-    hears = model.uses_audio or (method.learns_from_audio and method.name not in METHODS.built_in)
-    if tracks and not hears:
+    if tracks and not model.uses_audio:
         warnings.append(f"the audio was not used for sentences: this {method.name} model was trained without it")
-    if transcript.phones and not tracks and not hears:
+    if transcript.phones and not tracks and not model.uses_audio:
         warnings.append(f"the phones were not used: this {method.name} model was trained without them")
-    return extract(transcript, tracks if hears else None), warnings
+    return extract(transcript, tracks if model.uses_audio else None), warnings
 
 
 def _missing_columns(transcript: Transcript, tables: Sequence[GapTable], model: Model, supplied: Supplied) -> list[str]:
@@ -202,7 +200,7 @@ def _about_words(transcript: Transcript, model: Model) -> list[str]:
     """Warnings for a model that cannot make use of these words."""
     if not model.method.word_groups:
         untimed = f"this {model.method.name} model reads no words, so it has nothing to go by without word times"
-        has_other_evidence = bool(model.method.columns.difference(column_names())) or not model.method.columns
+        has_other_evidence = bool(model.method.columns.difference(column_names()))
         return [] if transcript.timed or has_other_evidence else [untimed]
     if transcript.language == model.language:
         return []

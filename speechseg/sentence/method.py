@@ -5,13 +5,14 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from speechseg.errors import UsageError
-from speechseg.prosody.table import PROSODY_GROUPS, GapTable, column_names
+from speechseg.prosody.table import PROSODY_GROUPS, TIMING_COLUMNS, GapTable, column_names
 
 NONE, STATEMENT, QUESTION = range(3)
 FEATURE_GROUPS = ("lexical", "tags", *PROSODY_GROUPS)
@@ -144,13 +145,14 @@ class SentenceMethod(ABC):
 
     @property
     def columns(self) -> frozenset[str]:
-        """The prosody columns that can change its posteriors; this tells whether it can use audio."""
-        return frozenset()
+        """The columns that can change its posteriors; this tells whether it can use audio. By default, all of ours."""
+        timing = chain(*TIMING_COLUMNS.values()) if self.learns_from_times else ()
+        return frozenset(column_names() if self.learns_from_audio else timing)
 
     @property
     def word_groups(self) -> frozenset[str]:
         """Those of the groups `lexical` and `tags` that can change its posteriors."""
-        return frozenset()
+        return frozenset({"lexical"})
 
     def predict(self, gaps: GapTable) -> Prediction:
         return Prediction(self.posteriors(gaps))

@@ -15,6 +15,7 @@ from speechseg.formats.read import ReadOptions, read_text, read_topic_table
 from speechseg.language import base_code
 from speechseg.models import Model, load_model
 from speechseg.prosody.features import POSTERIOR_COLUMNS
+from speechseg.prosody.table import column_names
 from speechseg.registry import name_of
 from speechseg.sentence import METHODS, method_class
 from speechseg.sentence.calibration.threshold import f1_at, held_out
@@ -159,8 +160,8 @@ def _unused(job: TrainingRun, model: Model, examples: Sequence[Example]) -> Iter
         yield f"--phones was not used: this {method.name} model has no features that come from it"
     if sources.supplied.posteriors and method.columns.isdisjoint(POSTERIOR_COLUMNS):
         yield "--given-posteriors was not used: it is for the posteriors method, alone or as a part"
-    # A user's method need not say which columns it reads.
-    declares = method.name in METHODS.built_in
+    # A user's method that does not say which columns it reads claims all of ours, and may read the added ones too.
+    declares = not method.columns.issuperset(column_names())
     if declares and (unread := [n for n in own_columns(examples) if n not in method.columns | job.options.without]):
         yield f"this {method.name} model does not use the added columns {', '.join(unread)}"
 

@@ -146,3 +146,11 @@ def test_subtitles_are_aligned_for_training_as_for_segmenting(sets, tmp_path):
 
     speechseg.train(Spy, tmp_path / "talk.srt", tmp_path / "talk.srt", audio=audio)
     assert np.median([abs(ours.start - true.start) for ours, true in zip(heard, words, strict=True)]) < 0.05
+
+
+def test_a_part_that_declares_nothing_is_given_the_audio(features):
+    class Even(Lopsided):
+        def posteriors(self, gaps):
+            return np.full((len(gaps), 3), 1 / 3)
+
+    assert speechseg.train("hybrid", *features[:2], parts=[Even]).uses_audio

@@ -40,6 +40,10 @@ class OutsidePosteriors(SentenceMethod):
     def columns(self) -> frozenset[str]:
         return frozenset(POSTERIOR_COLUMNS)
 
+    @property
+    def word_groups(self) -> frozenset[str]:
+        return frozenset()
+
     def store(self) -> Stored:
         return Stored()
 

@@ -54,6 +54,10 @@ class Pause(SentenceMethod):
     def columns(self) -> frozenset[str]:
         return frozenset({"pause"})
 
+    @property
+    def word_groups(self) -> frozenset[str]:
+        return frozenset()
+
     def store(self) -> Stored:
         return Stored(dict(vars(self)))
 

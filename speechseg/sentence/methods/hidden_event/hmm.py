@@ -34,10 +34,6 @@ class SequenceMethod(SentenceMethod):
     def trellis(self, gaps: GapTable) -> Trellis:
         """Its events are NONE, STATEMENT and, if the model knows questions, QUESTION."""
 
-    @property
-    def word_groups(self) -> frozenset[str]:
-        return frozenset({"lexical"})
-
     def posteriors(self, gaps: GapTable) -> Posteriors:
         if not len(gaps):
             return np.zeros((0, 3))
