@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from speechseg.evaluation.mdeval import units, words
 from speechseg.evaluation.mdeval.events import Event
 from speechseg.evaluation.mdeval.units import score_units
 
@@ -92,3 +93,21 @@ def sentences(*sizes, subtype="statement", shift=0.0):
 def test_worked_examples(system, regions, expected):
     score = score_units(sentences(3, 3, 3), system, regions)
     assert (score.ends.hits, score.ends.misses, score.ends.false_alarms, score.wrong_types) == expected
+
+
+def test_words_that_share_one_time_cost_no_more_than_their_number(monkeypatch):
+    chance = random.Random(3)
+    spoken = [Event("LEXEME", 5.0, 0.0, "lex", f"w{chance.randrange(300)}") for _ in range(1000)]
+    sentences = [Event("SU", 5.0, 0.0, "statement")] * 200
+    heard = [word for at, word in enumerate(spoken) if at % 25]
+    weighed, real = [], units.match_in_order
+
+    def counting(deletions, insertions, candidates):
+        weighed.extend(len(list(candidates(item))) for item in range(len(deletions)))
+        return real(deletions, insertions, candidates)
+
+    for module in (units, words):
+        monkeypatch.setattr(module, "match_in_order", counting)
+    score = score_units(spoken + sentences, heard + sentences[:150])
+    assert (score.ends.hits, score.ends.misses, score.ends.false_alarms, score.word_errors) == (150, 50, 0, 40)
+    assert max(weighed) <= 25

@@ -2,17 +2,29 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
 BEAM = 10.0
+CROWD, BAND = 60, 10
+"""An item with over CROWD candidates keeps only those within BAND of the likeliest.
+
+Real speech has a third as many. Where times are broken and all words share one, md-eval's search is cubic.
+"""
 
 
 class _Chain(NamedTuple):
     reference: int
     system: int
     before: _Chain | None
+
+
+def near(candidates: Sequence[int], likeliest: int) -> Sequence[int]:
+    """The sorted `candidates` within BAND places of the item `likeliest`."""
+    place = bisect_left(candidates, likeliest)
+    return candidates[max(place - BAND, 0) : place + BAND + 1]
 
 
 def match_in_order(

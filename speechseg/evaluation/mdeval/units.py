@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from speechseg.evaluation.boundaries import Counts
 from speechseg.evaluation.mdeval.events import Event, covered_words, of_kind
-from speechseg.evaluation.mdeval.matching import match_in_order
+from speechseg.evaluation.mdeval.matching import CROWD, match_in_order, near
 from speechseg.evaluation.mdeval.words import TimeMap, Words
 from speechseg.evaluation.sentences import SentenceScore, count_by_stretch
 
@@ -98,13 +98,17 @@ def _match_units(true: Sequence[_Unit], found: Sequence[_Unit]) -> dict[int, int
     ending_at = defaultdict(list)
     for at, unit in enumerate(found):
         ending_at[unit.last].append(at)
+    first_ending_at = {unit.last: at for at, unit in reversed(list(enumerate(true)))}
 
     def candidates(index: int) -> Iterator[tuple[int, float]]:
         unit = true[index]
         first = max(unit.first, unit.last - EXTENT + 1)
         size = unit.last - first + 1
-        near = range(unit.last - EXTENT, unit.last + EXTENT + 1)
-        for at in sorted(at for last in near for at in ending_at.get(last, ())):
+        lasts = range(unit.last - EXTENT, unit.last + EXTENT + 1)
+        others = sorted(at for last in lasts for at in ending_at.get(last, ()))
+        # Units that end on one word are told apart by their order alone.
+        rank = index - first_ending_at[unit.last]
+        for at in near(others, others[0] + rank) if len(others) > CROWD else others:
             other = found[at]
             overlap = min(unit.last, other.last) - max(first, other.first, other.last - EXTENT + 1) + 1 + _UNIT_GAP
             if overlap >= 0:

@@ -6,10 +6,15 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import accumulate
+from typing import Any
 
+import numpy as np
+
+from speechseg.evaluation.alignment import Alignment, align_words
 from speechseg.evaluation.mdeval.events import Event, covered_words, of_kind
-from speechseg.evaluation.mdeval.matching import match_in_order
+from speechseg.evaluation.mdeval.matching import CROWD, match_in_order, near
 
 WORD_GAP = 1.0
 """Words further apart than this many seconds never match."""
@@ -78,17 +83,25 @@ def _match_words(reference: Words, system: Words) -> dict[int, int]:
     latest_end = list(accumulate((word.end for word in system.words), max))
     earliest_start = list(accumulate((word.start for word in reversed(system.words)), min))[::-1]
 
+    starts, ends = np.array([word.start for word in system.words]), np.array([word.end for word in system.words])
+
+    @cache
+    def by_spelling() -> Alignment:
+        return align_words(*([word.word for word in side.words] for side in (reference, system)))
+
     def candidates(index: int) -> Iterator[tuple[int, float]]:
         word, annotations = reference.words[index], reference.annotations[index]
         first = bisect_left(latest_end, word.start - 1.01 * WORD_GAP)
-        for other in range(first, bisect_right(earliest_start, word.end + 1.01 * WORD_GAP)):
+        window = slice(first, bisect_right(earliest_start, word.end + 1.01 * WORD_GAP))
+        overlaps = np.minimum(word.end, ends[window]) - np.maximum(word.start, starts[window]) + WORD_GAP
+        others: Any = first + np.flatnonzero(overlaps > 0)
+        for other in map(int, near(others, by_spelling().last[index]) if len(others) > CROWD else others):
             heard, noted = system.words[other], system.annotations[other]
-            if min(word.end, heard.end) - max(word.start, heard.start) + WORD_GAP > 0:
-                bonus = 0.0
-                for kind in _ANNOTATIONS:
-                    if kind in annotations and kind in noted:
-                        bonus += 0.02 if annotations[kind] == noted[kind] else 0.01
-                yield other, bonus + _spelling_score(word, heard)
+            bonus = 0.0
+            for kind in _ANNOTATIONS:
+                if kind in annotations and kind in noted:
+                    bonus += 0.02 if annotations[kind] == noted[kind] else 0.01
+            yield other, bonus + _spelling_score(word, heard)
 
     deletions, insertions = ([_unmatched_score(word) for word in side.words] for side in (reference, system))
     return match_in_order(deletions, insertions, candidates)
