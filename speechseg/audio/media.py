@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from speechseg.audio.source import BLOCK_FRAMES, AudioSource, Samples
+from speechseg.audio.source import BLOCK_FRAMES, PiecewiseSource, Samples
 from speechseg.errors import InputError, MissingExtraError
 
 # Playlists (HLS, concat) are left out: they name other files and addresses, which opening them would fetch.
@@ -18,12 +19,16 @@ CONTAINERS = "mov,matroska,avi,asf,flv,mpeg,mpegts,aac,ac3,eac3,amr,ogg,mp3,wav,
 # How those containers start, so that a file that is no audio at all is not blamed on a missing extra.
 SIGNATURES = (b"ftyp", b"moov", b"mdat", b"\x1aE\xdf\xa3", b"AVI ", b"0&\xb2u", b"FLV", b"#!AMR", b"OggS", b"NIST_1A")
 SYNC_WORDS = (b"\xff\xf1", b"\xff\xf9", b"\x0bw", b"\x00\x00\x01\xba", b"G@", b"wvpk", b"MAC ")
-# A lossy decoder needs some earlier frames before its output is right.
-RUN_UP = 1.0
+DAMAGED = "the audio is damaged"
 
 
 @dataclass(frozen=True, eq=False)
-class MediaSource(AudioSource):
+class MediaSource(PiecewiseSource):
+    """Time is counted in samples, as in the WAV that FFmpeg makes for a recogniser.
+
+    Time stamps are not used, even to seek: those of a recorded call or stream have gaps, which that WAV closes.
+    """
+
     path: str
 
     @classmethod
@@ -41,34 +46,29 @@ class MediaSource(AudioSource):
                 raise InputError("the file has no audio track", name)
             return cls(name, frame.sample_rate, len(frame.layout.channels), None, path)
 
-    def blocks(self, first: int) -> Iterator[Samples]:
+    def pieces(self) -> Iterator[tuple[int, Iterable[Samples]]]:
+        with _open(self.path, self.name, DAMAGED) as container:
+            for (rate, _, _), frames in groupby(container.decode(audio=0), _layout):
+                yield rate, self._blocks_of(frames)
+
+    def _blocks_of(self, frames: Iterable[Any]) -> Iterator[Samples]:
         import av
 
-        with _open(self.path, self.name, "the audio is damaged") as container:
-            stream = container.streams.audio[0]
-            origin = stream.start_time or 0
-            seeking = first / self.rate > RUN_UP
-            if seeking:
-                container.seek(origin + int((first / self.rate - RUN_UP) / stream.time_base), stream=stream)
-            converter = av.AudioResampler("fltp", f"{self.channels}c", self.rate)
-            skip: int | None = None if seeking else first
+        with _failing_as(DAMAGED, self.name):
+            converter = av.AudioResampler("fltp")
             parts, held = [], 0
-            for frame in container.decode(stream):
-                if skip is None:
-                    skip = first - round(((frame.pts or 0) - origin) * stream.time_base * self.rate)
-                if skip < 0:
-                    # The container could not seek that far back.
-                    parts.append(np.zeros((-skip, self.channels), np.float32))
-                    skip = 0
-                for converted in converter.resample(frame):
-                    parts.append(converted.to_ndarray().T[skip:])
-                    skip = max(skip - converted.samples, 0)
-                    held += len(parts[-1])
+            for frame in frames:
+                parts += [converted.to_ndarray().T for converted in converter.resample(frame)]
+                held += frame.samples
                 if held >= BLOCK_FRAMES:
                     yield np.concatenate(parts)
                     parts, held = [], 0
-            if held:
+            if parts:
                 yield np.concatenate(parts)
+
+
+def _layout(frame: Any) -> tuple[int, str, str]:
+    return frame.sample_rate, frame.layout.name, frame.format.name
 
 
 @contextmanager
@@ -76,9 +76,17 @@ def _open(path: str, name: str, fault: str) -> Iterator[Any]:
     import av
 
     options = {"format_whitelist": CONTAINERS, "protocol_whitelist": "file"}
+    # An absolute path cannot be taken for a URL.
+    location = str(Path(path).absolute())
+    with _failing_as(fault, name), av.open(location, options=options, metadata_errors="ignore") as container:
+        yield container
+
+
+@contextmanager
+def _failing_as(fault: str, name: str) -> Iterator[None]:
+    import av
+
     try:
-        # An absolute path cannot be taken for a URL.
-        with av.open(str(Path(path).absolute()), options=options, metadata_errors="ignore") as container:
-            yield container
+        yield
     except (av.FFmpegError, ValueError):
         raise InputError(fault, name) from None

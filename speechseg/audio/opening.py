@@ -9,7 +9,7 @@ from speechseg.errors import InputError
 def open_file(path: str | os.PathLike[str], name: str | None = None) -> AudioSource:
     """Whatever soundfile decodes; failing that, whatever the `media` extra does."""
     from speechseg.audio.media import MediaSource
-    from speechseg.audio.sndfile import SoundFileSource
+    from speechseg.audio.sndfile import open_with_soundfile
 
     location = os.fspath(path)
     name = name or location
@@ -20,4 +20,4 @@ def open_file(path: str | os.PathLike[str], name: str | None = None) -> AudioSou
         raise InputError(f"cannot read the audio: {error.strerror}", name) from None
     if not head:
         raise InputError("the audio file is empty", name)
-    return SoundFileSource.of(location, name) or MediaSource.of(location, name, head)
+    return open_with_soundfile(location, name) or MediaSource.of(location, name, head)

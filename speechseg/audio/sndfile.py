@@ -1,18 +1,19 @@
-"""Decoding with soundfile (libsndfile), around its two faults with MP3."""
+"""Decoding with soundfile (libsndfile), around its faults with MP3 and with joined files."""
 
 from __future__ import annotations
 
 import io
 import os
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import soundfile
 
-from speechseg.audio.source import BLOCK_FRAMES, AudioSource, Samples
+from speechseg.audio.joins import Span, id3_length, joined_parts
+from speechseg.audio.source import BLOCK_FRAMES, AudioSource, PiecewiseSource, Samples, without_first
 from speechseg.errors import InputError
 
 ID3V1_BYTES = 128
@@ -27,75 +28,109 @@ class _Sequential(soundfile.SoundFile):
         return False
 
 
-class _Overstated(io.BufferedReader):
-    """An MP3 file that claims to be far longer than it is.
+class _Window(io.RawIOBase):
+    """A span of a file, as a file. With `overstate` it claims to be far longer than it is.
 
-    Without a Xing header, libsndfile guesses the length from the file's size and first bit rate, and stops there.
+    Without a Xing header, libsndfile guesses an MP3's length from its size and first bit rate, and stops there.
     Given a guess that cannot be too short, it stops where the data does.
     """
 
-    def __init__(self, path: str) -> None:
-        super().__init__(io.FileIO(path))
-        self._claimed = Path(path).stat().st_size * BIT_RATE_RANGE
+    def __init__(self, file: BinaryIO, span: Span, overstate: bool) -> None:
+        self._file, self._start, self._size, self._place = file, span[0], span[1] - span[0], 0
+        self._claimed = self._size * (BIT_RATE_RANGE if overstate else 1)
 
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        return super().seek(self._claimed + offset) if whence == os.SEEK_END else super().seek(offset, whence)
+        self._place = max(offset + (0, self._place, self._claimed)[whence], 0)
+        return self._place
 
     def readinto(self, buffer: Any) -> int:
         # The decoder looks for a tag at the end, and gives up seeking if it cannot read there.
-        if self.tell() == self._claimed - ID3V1_BYTES:
-            buffer[:] = bytes(len(buffer))
-            return len(buffer)
-        return super().readinto(buffer)
+        if self._claimed > self._size and self._place == self._claimed - ID3V1_BYTES:
+            data = bytes(len(buffer))
+        else:
+            self._file.seek(self._start + self._place)
+            data = self._file.read(max(min(len(buffer), self._size - self._place), 0))
+        buffer[: len(data)] = data
+        self._place += len(data)
+        return len(data)
 
 
-def _states_its_length(path: str) -> bool:
+def _states_its_length(file: BinaryIO, start: int = 0) -> bool:
     """Whether an MP3's first frame, after any ID3v2 tag, is a Xing or Info header."""
-    with Path(path).open("rb") as file:
-        tag = file.read(10)
-        size = sum(byte << 7 * (3 - place) for place, byte in enumerate(tag[6:]))
-        file.seek(10 + size if tag.startswith(b"ID3") else 0)
-        frame = file.read(48)
+    file.seek(start)
+    file.seek(start + id3_length(file.read(10)))
+    frame = file.read(48)
     return b"Xing" in frame or b"Info" in frame
+
+
+def open_with_soundfile(path: str, name: str) -> AudioSource | None:
+    """None if libsndfile does not know the format."""
+    try:
+        with Path(path).open("rb") as raw:
+            # Joins are found first, since libmpg123 prints a warning when it opens a joined file.
+            parts = joined_parts(raw)
+            with _open(path, parts[0] if parts else None) as file:
+                is_mp3 = file.format == "MP3"
+                if parts:
+                    spans = tuple((span, is_mp3 and not _states_its_length(raw, span[0])) for span in parts)
+                    return JoinedSource(name, file.samplerate, file.channels, None, path, spans)
+                headerless = is_mp3 and not _states_its_length(raw)
+                seconds = None if headerless or file.frames >= 2**62 else file.frames / file.samplerate
+                encoding = file.format, file.subtype
+                return SoundFileSource(name, file.samplerate, file.channels, seconds, path, headerless, encoding)
+    except soundfile.SoundFileError:
+        return None
 
 
 @dataclass(frozen=True, eq=False)
 class SoundFileSource(AudioSource):
     path: str
     headerless_mp3: bool
+    encoding: tuple[str, str]
+    """libsndfile's format and subtype."""
 
-    @classmethod
-    def of(cls, path: str, name: str) -> SoundFileSource | None:
-        """None if libsndfile does not know the format."""
-        try:
-            with _open(path, False) as file:
-                headerless = file.format == "MP3" and not _states_its_length(path)
-                seconds = None if headerless or file.frames >= 2**62 else file.frames / file.samplerate
-                return cls(name, file.samplerate, file.channels, seconds, path, headerless)
-        except soundfile.SoundFileError:
-            return None
+    @property
+    def is_pcm16_wav(self) -> bool:
+        return self.encoding in (("WAV", "PCM_16"), ("WAVEX", "PCM_16"))
 
     def blocks(self, first: int) -> Iterator[Samples]:
-        try:
-            with _open(self.path, self.headerless_mp3) as file:
-                if first >= file.frames:
-                    return
-                skip = first - self._seek(file, first)
-                while len(block := file.read(BLOCK_FRAMES, "float32", always_2d=True)):
-                    if skip < len(block):
-                        yield block[skip:]
-                    skip = max(skip - len(block), 0)
-        except (soundfile.SoundFileError, OSError) as error:
-            raise InputError(f"the audio is damaged: {getattr(error, 'error_string', error)}", self.name) from None
+        with _naming_damage(self.name), _open(self.path, overstate=self.headerless_mp3) as file:
+            if first < file.frames:
+                # Some codecs, such as GSM 6.10, can only be read from the start.
+                reached = file.seek(first) if first and soundfile.SoundFile.seekable(file) else 0
+                yield from without_first(_blocks(file, self.name), first - reached)
 
-    def _seek(self, file: soundfile.SoundFile, frame: int) -> int:
-        """Where the file now stands. Some codecs, such as GSM 6.10, can only be read from the start."""
-        return file.seek(frame) if frame and soundfile.SoundFile.seekable(file) else 0
+
+@dataclass(frozen=True, eq=False)
+class JoinedSource(PiecewiseSource):
+    path: str
+    parts: tuple[tuple[Span, bool], ...]
+    """Each with whether it is an MP3 that does not state its length."""
+
+    def pieces(self) -> Iterator[tuple[int, Iterable[Samples]]]:
+        for span, headerless in self.parts:
+            with _naming_damage(self.name), _open(self.path, span, headerless) as file:
+                yield file.samplerate, _blocks(file, self.name)
+
+
+def _blocks(file: soundfile.SoundFile, name: str) -> Iterator[Samples]:
+    with _naming_damage(name):
+        while len(block := file.read(BLOCK_FRAMES, "float32", always_2d=True)):
+            yield block
 
 
 @contextmanager
-def _open(path: str, overstate: bool) -> Iterator[soundfile.SoundFile]:
-    with ExitStack() as stack:
+def _naming_damage(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (soundfile.SoundFileError, OSError) as error:
+        raise InputError(f"the audio is damaged: {getattr(error, 'error_string', error)}", name) from None
+
+
+@contextmanager
+def _open(path: str, span: Span | None = None, overstate: bool = False) -> Iterator[soundfile.SoundFile]:
+    with Path(path).open("rb") as raw:
         # A descriptor, unlike a name, is judged by its content alone and may have any bytes in its path.
-        raw = stack.enter_context(_Overstated(path) if overstate else io.FileIO(path))
-        yield stack.enter_context(_Sequential(raw) if overstate else _Sequential(os.dup(raw.fileno())))
+        whole = 0, os.fstat(raw.fileno()).st_size
+        with _Sequential(_Window(raw, span or whole, overstate) if span or overstate else os.dup(raw.fileno())) as file:
+            yield file

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from itertools import chain
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -32,6 +33,8 @@ class AudioSource(ABC):
     channels: int
     seconds: float | None
     """None where only decoding all of it would tell."""
+    seeks: ClassVar[bool] = True
+    """False if reaching a point costs decoding everything before it."""
 
     def __post_init__(self) -> None:
         if not LOWEST_RATE <= self.rate <= HIGHEST_RATE:
@@ -39,9 +42,51 @@ class AudioSource(ABC):
         if not 1 <= self.channels <= MOST_CHANNELS:
             raise InputError(f"{self.channels} audio channels; 1 to {MOST_CHANNELS} can be read", self.name)
 
+    @property
+    def is_pcm16_wav(self) -> bool:
+        return False
+
     @abstractmethod
     def blocks(self, first: int) -> Iterator[Samples]:
         """The samples from frame `first` to the end; nothing if that is past the end."""
+
+
+@dataclass(frozen=True, eq=False)
+class PiecewiseSource(AudioSource):
+    """Audio whose rate and channels may change on the way. All of it is converted to those of its start."""
+
+    seeks: ClassVar[bool] = False
+
+    @abstractmethod
+    def pieces(self) -> Iterator[tuple[int, Iterable[Samples]]]:
+        """Each stretch's sample rate and blocks."""
+
+    def blocks(self, first: int) -> Iterator[Samples]:
+        pieces = (resampled(map(self._remixed, own), rate, self.rate, self.channels) for rate, own in self.pieces())
+        return without_first(chain.from_iterable(pieces), first)
+
+    def _remixed(self, block: Samples) -> Samples:
+        if block.shape[1] == self.channels:
+            return block
+        return np.repeat(block.mean(axis=1, keepdims=True), self.channels, axis=1)
+
+
+def without_first(blocks: Iterable[Samples], frames: int) -> Iterator[Samples]:
+    for block in blocks:
+        if frames < len(block):
+            yield block[frames:]
+        frames = max(frames - len(block), 0)
+
+
+def resampled(blocks: Iterable[Samples], rate: int, new_rate: int, channels: int) -> Iterator[Samples]:
+    if rate == new_rate:
+        yield from blocks
+        return
+    import soxr
+
+    resampler = soxr.ResampleStream(rate, new_rate, channels, quality="MQ")
+    yield from map(resampler.resample_chunk, blocks)
+    yield resampler.resample_chunk(np.empty((0, channels), np.float32), last=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +129,7 @@ class Stream:
     def __init__(self, source: AudioSource, sides: Sequence[int | None], rate: int, start: float = 0.0) -> None:
         self.damaged = False
         self._pending: Samples = np.empty((0, len(sides)), np.float32)
-        self._blocks = self._resampled(source, sides, rate, start)
+        self._blocks = resampled(self._cleaned(source, sides, start), source.rate, rate, len(sides))
 
     def read(self, frames: int) -> Samples:
         """The next `frames` frames; fewer only at the end of the audio."""
@@ -103,12 +148,7 @@ class Stream:
         # Dropping the generator closes the file under it.
         self._blocks = iter(())
 
-    def _resampled(
-        self, source: AudioSource, sides: Sequence[int | None], rate: int, start: float
-    ) -> Iterator[Samples]:
-        import soxr
-
-        resampler = soxr.ResampleStream(source.rate, rate, len(sides), quality="MQ") if source.rate != rate else None
+    def _cleaned(self, source: AudioSource, sides: Sequence[int | None], start: float) -> Iterator[Samples]:
         for block in source.blocks(round(start * source.rate)):
             sound = np.abs(block) <= LARGEST_SAMPLE
             if not sound.all():
@@ -118,6 +158,4 @@ class Stream:
                 # Adding columns is many times faster than a mean along so short an axis.
                 columns = [sum(block.T) / source.channels if side is None else block[:, side] for side in sides]
                 block = np.stack(columns, axis=1)
-            yield resampler.resample_chunk(block) if resampler else block
-        if resampler:
-            yield resampler.resample_chunk(np.empty((0, len(sides)), np.float32), last=True)
+            yield block

@@ -65,6 +65,59 @@ def test_m4a_and_video_keep_their_times(encode, decode, sweep, arguments):
     assert len(decode(source, 30)) == 0
 
 
+def joined(encode, sweep, name, *flags_of_parts):
+    """The first 8 s and the rest, each encoded with its own flags, and put end to end as `cat` does."""
+    halves = zip((sweep[: 8 * RATE], sweep[8 * RATE :]), flags_of_parts, strict=True)
+    paths = [encode(half, f"{number}{name}", *flags.split()) for number, (half, flags) in enumerate(halves)]
+    path = paths[0].with_name(name)
+    path.write_bytes(b"".join(part.read_bytes() for part in paths))
+    return path
+
+
+def hertz(samples, rate):
+    return np.abs(np.fft.rfft(samples[:rate] * np.hanning(rate))).argmax()
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "second"),
+    [
+        ("a.mp3", "", ""),
+        ("a.mp3", "-write_id3v1 1 -metadata title=x", "-ar 44100 -ac 2"),
+        ("a.mp3", "", "-write_xing 0 -id3v2_version 0"),
+        ("a.mp3", "-write_xing 0 -q:a 4", "-write_xing 0 -ar 22050"),
+        ("a.opus", "-fflags bitexact", "-fflags bitexact"),
+        ("a.ogg", "", "-ar 44100 -ac 2"),
+        ("a.flac", "", ""),
+        ("a.wav", "", "-ar 8000"),
+        ("a.aac", "-ac 2", "-ac 1"),
+        ("a.aac", "", "-ac 2 -ar 44100"),
+    ],
+)
+def test_joined_files_are_decoded_whole(encode, decode, sweep, monkeypatch, capfd, name, first, second):
+    if name == "a.aac":
+        pytest.importorskip("av", reason="needs the media extra")
+    else:
+        monkeypatch.setitem(sys.modules, "av", None)
+    source = open_file(joined(encode, sweep, name, first, second))
+    whole = decode(source)
+    assert len(whole) / source.rate == pytest.approx(20, abs=0.25)
+    # The sweep is at 200 + 40 t Hz.
+    assert [hertz(decode(source, at), source.rate) for at in (2, 15)] == pytest.approx([300, 820], abs=10)
+    assert whole[-4 * source.rate :].std() > 0.14
+    assert capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize("name", ["a.webm", "a.m4a"])
+def test_a_gap_in_the_time_stamps_is_closed_as_in_ffmpegs_wav(encode, decode, sweep, tmp_path, name):
+    pytest.importorskip("av", reason="needs the media extra")
+    path = encode(sweep, name, "-af", "asetpts='if(gte(T,6),PTS+5/TB,PTS)'")
+    subprocess.run(["ffmpeg", "-v", "error", "-i", path, tmp_path / "its.wav"], check=True)
+    ours, theirs = (decode(open_file(file), 12) for file in (path, tmp_path / "its.wav"))
+    # Versions of FFmpeg trim a few milliseconds more or less from the start.
+    assert len(ours) == pytest.approx(len(theirs), rel=0.002)
+    np.testing.assert_allclose(ours[-100_000:], theirs[-100_000:], atol=0.002)
+
+
 def test_without_the_media_extra_the_message_gives_the_install_command(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "av", None)
     (tmp_path / "a.m4a").write_bytes(b"\0\0\0\x1cftypM4A " + bytes(100))
