@@ -1,17 +1,19 @@
 """From a recording's audio to a pitch and level track for each channel of its transcript."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from speechseg.audio import Audio, AudioSource, Feed, Stream, open_feeds
+from speechseg.audio.source import Samples
 from speechseg.errors import InputError
 from speechseg.processes import in_processes
+from speechseg.prosody.agreement import disagreements
 from speechseg.prosody.frames import RATE, level_frames, pitch_frames
-from speechseg.prosody.track import SILENT, STEP, Track
+from speechseg.prosody.track import STEP, Track
 from speechseg.transcript import Transcript, Word
 
 # Praat needs 1.1 GB an hour, so it gets a chunk at a time, with margins for its window and its path search.
@@ -46,7 +48,8 @@ def measure(transcript: Transcript, audio: Audio, jobs: int = 1) -> Measurement:
             measured = _measure_feed(feed, {channel: channels[channel] for channel in feed.sides}, jobs)
             tracks |= measured.tracks
             warnings += measured.warnings
-    warnings += [f"no audio for channel {channel}" for channel in channels if channel not in tracks]
+        served = {channel for feed in feeds for channel in feed.sides}
+    warnings += [f"no audio for channel {channel}" for channel in channels if channel not in served]
     return Measurement(tracks, tuple(dict.fromkeys(warnings)))
 
 
@@ -60,7 +63,7 @@ def _measure_feed(feed: Feed, channels: dict[str | None, list[Word]], jobs: int)
     by_side, damaged = _measure_source(source, wanted, max(word.end or 0 for word in words) + TAIL, jobs)
     _check_length(source, len(by_side[wanted[0]].level) * STEP, words)
     warnings = [f"{source.name} has samples that are not numbers; they were taken as silence"] if damaged else []
-    tracks = {}
+    served: dict[int | None, list[str | None]] = {}
     for channel, own in channels.items():
         side = sides[channel]
         if a_side_each:
@@ -70,9 +73,20 @@ def _measure_feed(feed: Feed, channels: dict[str | None, list[Word]], jobs: int)
                 warnings.append(f"channel {channel} is heard on channel {loudest + 1} of {source.name}, which was used")
                 side = None
             side = loudest if side is None else side
-        tracks[channel] = by_side[side]
-        if np.isnan(by_side[side].pitch).all():
+        served.setdefault(side, []).append(channel)
+    tracks = {}
+    for side, names in served.items():
+        track = by_side[side]
+        if np.isnan(track.pitch).all():
             warnings.append(f"{source.name} is silent or holds no voice, so its pitch and energy were not used")
+            stretches = []
+        else:
+            stretches = disagreements(track, [channels[name] for name in names])
+        for stretch in stretches:
+            warnings.append(stretch.describe(source.name))
+            track = track.silenced(stretch.start, stretch.end)
+        if not any(stretch.whole for stretch in stretches):
+            tracks |= dict.fromkeys(names, track)
     return Measurement(tracks, tuple(warnings))
 
 
@@ -94,9 +108,11 @@ def _measure_source(
 ) -> tuple[dict[int | None, Track], bool]:
     """The first `seconds` of each side, or as much as there is, and whether any sample was damaged."""
     chunks = max(math.ceil(min(seconds, source.seconds or seconds) / CHUNK), 1)
-    size = max(FEWEST_CHUNKS, math.ceil(chunks / MOST_SPANS))
+    size = max(FEWEST_CHUNKS, math.ceil(chunks / MOST_SPANS)) if source.seeks else chunks
     spans = [(first * CHUNK, min((first + size) * CHUNK, seconds)) for first in range(0, chunks, size)]
-    results = list(in_processes(partial(_measure_span, source, sides), spans, min(jobs, len(spans))))
+    # Audio that cannot seek is decoded here in one pass, and only its chunks are shared out.
+    work = partial(_measure_span, source, sides, 1 if source.seeks else min(jobs, chunks))
+    results = list(in_processes(work, spans, min(jobs, len(spans))))
     parts = []
     for (start, stop), (frames, _) in zip(spans, results, strict=True):
         parts.append(frames)
@@ -107,23 +123,30 @@ def _measure_source(
 
 
 def _measure_span(
-    source: AudioSource, sides: Sequence[int | None], span: tuple[float, float]
+    source: AudioSource, sides: Sequence[int | None], jobs: int, span: tuple[float, float]
 ) -> tuple[np.ndarray, bool]:
     """Shape (sides, pitch and level, frames), and whether any sample was damaged."""
-    start, stop = span
-    margin, lead = round(MARGIN * RATE), round(MARGIN / STEP)
-    parts = [np.full((len(sides), 2, 0), SILENT, np.float32)]
-    with Stream(source, sides, RATE, max(start - MARGIN, 0)) as stream:
-        held = stream.read(2 * margin if start else margin)
-        if not start:
-            held = np.pad(held, ((margin, 0), (0, 0)))
-        for first in np.arange(start, stop, CHUNK):
-            length = min(CHUNK, stop - first)
-            samples = np.concatenate([held, stream.read(round(length * RATE))])
-            columns = [np.ascontiguousarray(column) for column in samples.T]
-            frames = np.array([(pitch_frames(column), level_frames(column)) for column in columns])
-            parts.append(frames[:, :, lead : lead + math.ceil(length / STEP)])
-            held = samples[round(CHUNK * RATE) :]
-            if len(held) <= margin:
-                break
+    with Stream(source, sides, RATE, max(span[0] - MARGIN, 0)) as stream:
+        parts = list(in_processes(_measure_chunk, _chunks(stream, *span), jobs))
     return np.concatenate(parts, axis=2), stream.damaged
+
+
+def _chunks(stream: Stream, start: float, stop: float) -> Iterator[tuple[Samples, float]]:
+    """Each chunk's samples, with a margin on both sides, and its length in seconds."""
+    margin = round(MARGIN * RATE)
+    held = stream.read(2 * margin) if start else np.pad(stream.read(margin), ((margin, 0), (0, 0)))
+    for first in np.arange(start, stop, CHUNK):
+        length = min(CHUNK, stop - first)
+        samples = np.concatenate([held, stream.read(round(length * RATE))])
+        yield samples, length
+        held = samples[round(CHUNK * RATE) :]
+        if len(held) <= margin:
+            break
+
+
+def _measure_chunk(chunk: tuple[Samples, float]) -> np.ndarray:
+    samples, length = chunk
+    lead = round(MARGIN / STEP)
+    columns = [np.ascontiguousarray(column) for column in samples.T]
+    frames = np.array([(pitch_frames(column), level_frames(column)) for column in columns])
+    return frames[:, :, lead : lead + math.ceil(length / STEP)]

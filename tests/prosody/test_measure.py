@@ -33,6 +33,15 @@ def test_chunks_and_spans_join_without_a_seam_for_any_number_of_jobs(tmp_path, t
     assert one.pitch.tobytes() == two.pitch.tobytes() and one.level.tobytes() == two.level.tobytes()
 
 
+def test_audio_that_cannot_seek_is_measured_as_its_wav_is(tmp_path, tone):
+    samples = tone(65, 150, to_hertz=200, rate=8000)
+    for name, part in (("whole", samples), ("a", samples[:99_999]), ("b", samples[99_999:])):
+        soundfile.write(tmp_path / f"{name}.wav", part, 8000)
+    (tmp_path / "x.wav").write_bytes((tmp_path / "a.wav").read_bytes() + (tmp_path / "b.wav").read_bytes())
+    whole, joined = (measure(until(65), tmp_path / name, 2).tracks[None] for name in ("whole.wav", "x.wav"))
+    assert whole.pitch.tobytes() == joined.pitch.tobytes() and whole.level.tobytes() == joined.level.tobytes()
+
+
 def test_a_loud_click_does_not_unvoice_the_rest(tone):
     samples = tone(2, 120, -60)
     samples[100] = 1
