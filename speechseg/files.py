@@ -1,5 +1,6 @@
 """Writing files and folders whole or not at all, never over an input, under names that cannot lead elsewhere."""
 
+import errno
 import gzip
 import hashlib
 import os
@@ -18,6 +19,12 @@ StrPath = str | os.PathLike[str]
 _LONGEST_STEM = 200
 _UNSAFE = re.compile(r'[%/\\:*?"<>|]|^[.\-~ ]|[. ]\Z')
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|\Z)", re.IGNORECASE)
+# The system's refusals that concern one file's name, and not the place where it goes.
+_BAD_NAME = (errno.ENAMETOOLONG, errno.EINVAL, errno.EILSEQ, errno.EISDIR, errno.ELOOP)
+
+
+class UnwritableError(InputError):
+    """The place is full, read-only or failing, so no later file could be written there either."""
 
 
 def safe_name(recording: str) -> str:
@@ -89,7 +96,19 @@ def naming_failures(path: StrPath) -> Iterator[None]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise InputError(f"cannot be written: {error.strerror or error}", path) from error
+        kind = InputError if error.errno in _BAD_NAME else UnwritableError
+        raise kind(f"cannot be written: {error.strerror or error}", path) from error
+
+
+def check_writable(folder: Path) -> None:
+    """Make the folder and try a write in it. Permission bits do not tell of a full disk or a read-only mount."""
+    with naming_failures(folder):
+        probe = _staging_path(folder / "probe")
+        try:
+            probe.write_bytes(b"\n")
+        finally:
+            with suppress(OSError):
+                probe.unlink()
 
 
 def _staging_path(target: Path) -> Path:

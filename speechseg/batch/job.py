@@ -10,6 +10,7 @@ from speechseg.batch.faults import describe, stops_the_run
 from speechseg.errors import InputError
 from speechseg.formats.read import Piece, ReadOptions, read_counts, read_topic_table, read_transcripts
 from speechseg.formats.write import WRITERS, Output, WriteOptions, prepare
+from speechseg.formats.write.writers import output_warnings
 from speechseg.models import Model, load_model
 from speechseg.pipeline import PartialResult, Settings, about, find_sentences, finish
 from speechseg.supplied import Supplied
@@ -70,6 +71,10 @@ class Outcome:
     errors: tuple[str, ...] = ()
     draft: PartialResult | None = None
     """In place of `parts`, when the topics must wait for the whole corpus."""
+    audio: tuple[str, ...] = ()
+    """The audio files that were used."""
+    stamp: str = ""
+    """In the journal: a key to the state of that audio and of the recording's own output files."""
 
 
 class Runner:
@@ -145,10 +150,13 @@ class Runner:
                     rule = f"{writer.min_topics} or more topics of {writer.min_topic_seconds:g} s each"
                     raise InputError(f"{writer.description} need {rule}, but {unmet.cause}", result.recording)
                 parts.append(prepare(result, target.format, options))
+                said = output_warnings(result, target.format, options)
+                warnings += tuple(about(result.recording, result.source, warning) for warning in said)
             except InputError as fault:
                 parts.append(None)
                 errors.append(about(result.recording, result.source, str(fault)))
-        return Outcome(result.recording, tuple(parts), warnings, tuple(errors))
+        audio = tuple(link.location for link in result.audio if not link.is_command)
+        return Outcome(result.recording, tuple(parts), warnings, tuple(errors), audio=audio)
 
 
 def failure(fault: Exception, source: str | None, recording: str | None = None) -> Outcome:

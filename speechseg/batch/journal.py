@@ -23,8 +23,17 @@ def fingerprint(description: str, files: Iterable[Path] = ()) -> str:
     return digest.hexdigest()[:KEY_LENGTH]
 
 
+def digest_of(path: Path) -> str | None:
+    """A key that changes with a file's content; None if there is no such file."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()[:KEY_LENGTH]
+    return None
+
+
 class Journal:
-    """A line for each finished piece of input: its key, then its outcomes as JSON.
+    """A line for each finished piece of input: its key, then its outcomes as JSON, each with its stamp.
 
     The file is only ever appended to, so it needs no lock, and runs that share an output folder cannot spoil each
     other's results. A line that a kill left unfinished does not parse, and its piece is done again.
@@ -53,11 +62,14 @@ class Journal:
             self._earlier.seek(self._offsets[key] + KEY_LENGTH)
             with suppress(ValueError, TypeError):
                 rows = json.loads(self._earlier.readline())
-                return [Outcome(name, tuple(parts), tuple(warnings)) for name, parts, warnings in rows]
+                return [
+                    Outcome(name, tuple(parts), tuple(warnings), audio=tuple(audio), stamp=stamp)
+                    for name, parts, warnings, audio, stamp in rows
+                ]
         return None
 
     def add(self, key: str, outcomes: Sequence[Outcome]) -> None:
-        rows = [(outcome.recording, outcome.parts, outcome.warnings) for outcome in outcomes]
+        rows = [(one.recording, one.parts, one.warnings, one.audio, one.stamp) for one in outcomes]
         with naming_failures(self.path):
             # Unbuffered, so that a forked worker holds nothing that it could write a second time.
             self._file = self._file or self.path.open("ab", buffering=0)

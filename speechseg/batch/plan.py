@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -53,15 +53,18 @@ class Step:
     error: str | None = None
 
 
-def plan(job: Job, inputs: Sequence[Path], shard: Shard) -> Iterator[tuple[Step, Piece | None]]:
+def plan(
+    job: Job, inputs: Sequence[Path], shard: Shard, outputs: Container[Path]
+) -> Iterator[tuple[Step, Piece | None]]:
     """Every piece of every input in order, with the work itself for those of this shard."""
     settings = fingerprint(f"{speechseg.__version__} {job!r}", _job_files(job))
     number = 0
     for input_number, path in enumerate(inputs):
         stable = path != STANDARD_INPUT and (path.is_file() or path.is_dir())
         try:
-            # The journal itself is hidden, and may lie in a Kaldi data directory that is being read.
-            state = fingerprint(settings, [f for f in files_of(path, job.read_options) if not f.name.startswith(".")])
+            # The hidden journal and earlier `outputs` may lie in a Kaldi data directory that is being read.
+            files = [file for file in files_of(path, job.read_options) if file not in outputs]
+            state = fingerprint(settings, [file for file in files if not file.name.startswith(".")])
             for place, piece in enumerate(split_input(path, job.read_options)):
                 ours = number % shard.of == shard.index - 1
                 key = fingerprint(f"{state} {place}") if stable else None

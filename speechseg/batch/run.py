@@ -12,9 +12,11 @@ from typing import Protocol
 
 from speechseg.batch.corpus import CueWords, finish_together
 from speechseg.batch.job import Job, Outcome, Runner, failure
-from speechseg.batch.journal import Journal
+from speechseg.batch.journal import Journal, digest_of, fingerprint
+from speechseg.batch.own_outputs import OwnOutputs
 from speechseg.batch.plan import Shard, Step, plan, protected_files
 from speechseg.errors import InputError, UsageError
+from speechseg.files import UnwritableError, check_writable
 from speechseg.formats.read import Piece, find_inputs
 from speechseg.formats.write import Output
 from speechseg.pipeline import PartialResult
@@ -46,6 +48,8 @@ class Summary:
     failed: int = 0
     skipped: int = 0
     resumed: int = 0
+    own_outputs: int = 0
+    """Files among the inputs that were not read, because they are earlier results."""
     cue_words: CueWords = ()
 
 
@@ -53,13 +57,16 @@ def run(
     job: Job, paths: Sequence[Path], placement: Placement, reporter: Reporter, keep_safe: Iterable[Path] = ()
 ) -> Summary:
     """Segment every recording in `paths`. A fault in one is reported, and the rest go on."""
-    inputs = find_inputs(paths)
-    protected = [*protected_files(job, inputs), *keep_safe]
+    found = find_inputs(paths)
+    own = OwnOutputs(found)
+    inputs = [path for path in found if path not in own and not _is_finished_output(path, job)]
+    read = protected_files(job, found)
+    protected = [*(file for file in read if job.skip_existing or not own.may_replace(file)), *keep_safe]
     outputs = [Output(target.path, target.format, job.write_options, protected) for target in job.targets]
     if job.skip_existing and not all(output.per_recording for output in outputs):
         raise UsageError("--skip-existing needs every output to be a folder with a file per recording")
     runner = Runner(job)
-    steps = plan(job, inputs, placement.shard)
+    steps = plan(job, inputs, placement.shard, own)
     opening = list(islice(steps, 2))
     many = len(opening) > 1
     if many and job.audio is not None and not job.audio.is_dir():
@@ -68,8 +75,13 @@ def run(
         reporter.begin(len(inputs))
     else:
         runner.jobs = placement.jobs
+    # A shell's `d/*` reads a folder as `d` does.
+    for folder in [*paths, *(output.path for output in outputs if many and output.per_recording)]:
+        if folder is not None and folder.is_dir():
+            own.keep_list_in(folder)
     journal = _journal(outputs, placement.shard) if many and not job.corpus_wide else None
-    delivery = _Delivery(outputs, journal, reporter)
+    delivery = _Delivery(outputs, own, journal, reporter)
+    delivery.summary.own_outputs = len(found) - len(inputs)
 
     def execute(pieces: Iterable[Piece]) -> Generator[list[Outcome], None, None]:
         if placement.scheduler is not None:
@@ -85,6 +97,10 @@ def run(
     try:
         with ExitStack() as stack:
             for output in outputs:
+                if output.path is not None and output.per_recording:
+                    check_writable(output.path)
+                else:
+                    stack.enter_context(own.writing(output.path, inputs))
                 stack.enter_context(output)
             delivery.deliver_all(chain(opening, steps), execute)
             if delivery.drafts:
@@ -102,6 +118,15 @@ def run(
             if not finished and journal.path.exists():
                 reporter.warn(f"stopped early; the same command goes on from the work kept in {journal.path}")
     return delivery.summary
+
+
+def _is_finished_output(path: Path, job: Job) -> bool:
+    """Whether --skip-existing would skip this file for being its own output, as one copied from elsewhere can be."""
+    if not job.skip_existing or len(job.targets) > 1:
+        return False
+    output = Output(job.targets[0].path, job.targets[0].format)
+    own_file = output.path_for(path.stem) if output.writer.holds == "one" else None
+    return own_file is not None and own_file.resolve() == path.resolve()
 
 
 def _dead(piece: Piece) -> list[Outcome]:
@@ -123,8 +148,8 @@ def _journal(outputs: Sequence[Output], shard: Shard) -> Journal | None:
 class _Delivery:
     """The parent's share: names, messages, outputs and the journal. It handles text, never words."""
 
-    def __init__(self, outputs: Sequence[Output], journal: Journal | None, reporter: Reporter) -> None:
-        self.outputs, self.journal, self.reporter = outputs, journal, reporter
+    def __init__(self, outputs: Sequence[Output], own: OwnOutputs, journal: Journal | None, reporter: Reporter) -> None:
+        self.outputs, self.own, self.journal, self.reporter = outputs, own, journal, reporter
         self.summary = Summary()
         self.drafts: list[PartialResult] = []
         self._sources: dict[str, str] = {}
@@ -155,10 +180,14 @@ class _Delivery:
                     self._pass_over(passed.popleft()[0])
 
     def _earlier(self, step: Step) -> list[Outcome] | None:
-        """What an interrupted run made of this step, if the files that it wrote are still there."""
+        """What an interrupted run made of this step, if it still holds."""
         outcomes = self.journal.get(step.key) if self.journal and step.key else None
-        files = [output.path_for(outcome.recording or "") for outcome in outcomes or () for output in self.outputs]
-        return outcomes if all(file is None or file.exists() for file in files) else None
+        return outcomes if all(outcome.stamp == self._stamp(outcome) for outcome in outcomes or ()) else None
+
+    def _stamp(self, outcome: Outcome) -> str:
+        """It goes by content, since a run with other flags may have replaced the files in the meantime."""
+        files = filter(None, (output.path_for(outcome.recording or "") for output in self.outputs))
+        return fingerprint(repr(list(map(digest_of, files))), map(Path, outcome.audio))
 
     def _pass_over(self, step: Step) -> None:
         """A step that needs no worker: another shard's, an unreadable input, or one that is already done."""
@@ -169,7 +198,7 @@ class _Delivery:
         elif step.error is not None:
             outcomes = [Outcome(None, errors=(step.error,))]
         else:
-            lost = Outcome(step.recording, errors=(f"{step.source}: its finished output vanished during the run",))
+            lost = Outcome(step.recording, errors=(f"{step.source}: its finished output changed during the run",))
             earlier = self._earlier(step)
             outcomes = [lost] if earlier is None else earlier
             self.summary.resumed += len(earlier or ())
@@ -184,7 +213,7 @@ class _Delivery:
             else:
                 self.drafts.append(outcome.draft)
         if fresh and self.journal and step.key and self.summary.failed == failed:
-            self.journal.add(step.key, [self._unwritten(outcome) for outcome in outcomes])
+            self.journal.add(step.key, [self._for_journal(outcome) for outcome in outcomes])
         self.reporter.advance(step.input_number, max(len(outcomes), 1))
 
     def _claim(self, outcome: Outcome, step: Step) -> Outcome:
@@ -198,10 +227,11 @@ class _Delivery:
         self._sources[name] = step.source
         return outcome
 
-    def _unwritten(self, outcome: Outcome) -> Outcome:
-        """Without the parts that are already safe in files of their own."""
+    def _for_journal(self, outcome: Outcome) -> Outcome:
+        """Stamped, and without the parts that are already safe in files of their own."""
         pairs = zip(self.outputs, outcome.parts, strict=False)
-        return replace(outcome, parts=tuple(None if output.per_recording else part for output, part in pairs))
+        parts = tuple(None if output.per_recording else part for output, part in pairs)
+        return replace(outcome, parts=parts, stamp=self._stamp(outcome))
 
     def write(self, outcome: Outcome) -> None:
         errors = list(outcome.errors)
@@ -210,10 +240,13 @@ class _Delivery:
         for output, part in zip(self.outputs, outcome.parts, strict=False):
             if part is not None and outcome.recording is not None:
                 try:
-                    output.add_part(outcome.recording, part)
+                    source = Path(self._sources[outcome.recording])
+                    with self.own.writing(output.path_for(outcome.recording), [source]):
+                        output.add_part(outcome.recording, part)
                 except InputError as fault:
-                    # A shared file that cannot be written is lost to all recordings.
-                    if not output.per_recording and output.writer.holds != "folder":
+                    # A full folder, or a shared file that cannot be written, is lost to all recordings.
+                    shared = not output.per_recording and output.writer.holds != "folder"
+                    if shared or isinstance(fault, UnwritableError):
                         raise
                     errors.append(str(fault))
         for error in dict.fromkeys(errors):

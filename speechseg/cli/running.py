@@ -161,6 +161,8 @@ def _sum_up(summary: "Summary", show_cues: bool) -> None:
         messages.say(f"{word} {chi_squared:.1f}")
     if summary.resumed:
         messages.say(f"speechseg: {summary.resumed} recordings were taken from an interrupted run")
+    if summary.own_outputs:
+        messages.say(f"speechseg: {summary.own_outputs} files were not read, as they are earlier outputs")
     if summary.skipped:
         messages.say(f"speechseg: {summary.skipped} recordings were skipped, as their outputs exist")
     total = summary.written + summary.failed + summary.skipped

@@ -1,5 +1,6 @@
 """Many recordings: faults, names, shards, processes, interruption and resuming."""
 
+import errno
 import os
 import signal
 import subprocess
@@ -10,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from speechseg import processes
+from speechseg import files, processes
 from speechseg.batch import job
 from speechseg.sentence import blocks
 
@@ -141,6 +142,92 @@ def test_earlier_work_is_redone_once_it_no_longer_holds(cli, ctm, worked_on, cha
     assert worked_on == (["r0", "r1", "r2"] if change == "flag" else ["r1", "r2"])
 
 
+def test_files_that_a_run_with_other_flags_replaced_are_redone(cli, ctm, worked_on):
+    arguments = ("segment", ctm(recordings=NAMES[:4]), "--format", "srt", "--line-chars")
+    for width, stop in ((20, "r3"), (60, "r2")):
+        worked_on.faults[stop] = KeyboardInterrupt()
+        assert cli(*arguments, width, "-o", "out/").status == 130
+    worked_on.clear()
+    assert cli(*arguments, 20, "-o", "out/").status == 0
+    assert worked_on == ["r0", "r1", "r3"]
+    cli(*arguments, 20, "-o", "fresh/")
+    assert contents("out") == contents("fresh")
+
+
+def test_a_recording_whose_audio_was_replaced_is_redone(cli, ctm, wav, worked_on):
+    for name in NAMES[:3]:
+        wav(f"audio/{name}.wav")
+    arguments = ("segment", ctm(recordings=NAMES[:3]), "--audio", "audio", "-o", "all.txt")
+    worked_on.faults["r2"] = KeyboardInterrupt()
+    cli(*arguments)
+    wav("audio/r1.wav", seconds=17)
+    assert cli(*arguments).status == 0
+    assert worked_on == ["r0", "r1", "r1", "r2"]
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in Path(folder).iterdir() if not path.name.startswith(".")}
+
+
+@pytest.mark.parametrize("flags", [[], ["--skip-existing"]])
+@pytest.mark.parametrize("format", ["srt", "jsonl"])
+def test_a_run_into_its_own_folder_can_be_resumed_and_repeated(cli, ctm, worked_on, flags, format):
+    ctm("d/r0.ctm"), ctm("d/more.ctm", recordings=NAMES[1:4])
+    arguments = ("segment", "d", "--format", format)
+    cli(*arguments, "-o", "fresh/")
+    expected = contents("d") | contents("fresh")
+    worked_on.clear()
+    worked_on.faults["r3"] = KeyboardInterrupt()
+    assert cli(*arguments, "-o", "d/").status == 130
+    call = cli(*arguments, "-o", "d/", *flags)
+    assert (call.status, sorted(worked_on)) == (0, NAMES[:4])
+    assert "2 files were not read, as they are earlier outputs" in call.err
+    assert cli(*arguments, "-o", "d/", *flags).status == 0
+    assert contents("d") == expected
+
+
+def test_one_output_file_in_the_input_folder_is_not_read_back(cli, segment, ctm):
+    ctm("d/r0.ctm"), ctm("d/r1.ctm")
+    assert [cli("segment", "d", "-o", "d/all.jsonl").status for _ in range(2)] == [0, 0]
+    assert names(segment("d")) == names(segment("d/all.jsonl")) == ["r0", "r1"]
+
+
+@pytest.mark.parametrize("written_by_us", [False, True])
+def test_subtitles_that_a_person_wrote_or_edited_in_that_folder_are_kept(cli, ctm, written_by_us):
+    ctm("d/r0.ctm")
+    arguments = ("segment", "d", "--format", "srt", "-o", "d/")
+    if written_by_us:
+        cli(*arguments)
+    Path("d/r0.srt").write_text(mine := "1\n00:00:00,000 --> 00:00:02,000\nMy own words.\n")
+    assert [cli(*arguments, *flags).status for flags in ([], [], ["--skip-existing"])] == [1, 1, 0]
+    assert Path("d/r0.srt").read_text() == mine
+
+
+@pytest.mark.parametrize("code", [errno.EROFS, errno.EACCES, errno.ENOSPC])
+def test_a_folder_that_cannot_be_written_stops_the_run_before_any_work(cli, ctm, worked_on, monkeypatch, code):
+    # Permission bits do not bind root, so the system's refusal is imitated.
+    def refuse(path):
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr(files, "_staging_path", refuse)
+    assert cli("segment", ctm(recordings=NAMES), "-o", "out/").refused("out: cannot be written", os.strerror(code))
+    assert worked_on == []
+
+
+def test_a_disk_that_fills_stops_the_run_and_keeps_the_journal(cli, ctm, worked_on, monkeypatch):
+    def sync(descriptor):
+        if "r2" in worked_on:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    arguments = ("segment", ctm(recordings=NAMES), "-o", "out/")
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", sync)
+        call = cli(*arguments)
+    assert (call.status, worked_on, call.err.count("No space left")) == (1, NAMES[:3], 1)
+    assert "2 recordings were taken from an interrupted run" in cli(*arguments).err
+    assert len(contents("out")) == len(NAMES)
+
+
 def test_skip_existing_does_only_what_is_new(cli, ctm, worked_on):
     Path("note.txt").write_text("A short note.")
     cli("segment", ctm(recordings=NAMES[:2]), "note.txt", "-o", "out/")
@@ -212,3 +299,12 @@ def test_a_terminal_gets_a_progress_bar(cli, ctm, monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setenv("FORCE_COLOR", "1")
     assert "2/2" in cli("segment", ctm("a.ctm"), ctm("b.ctm"), "-o", "all.txt").err
+
+
+def test_kaldi_output_warns_of_audio_that_will_not_open(cli, ctm):
+    ctm("data/words.ctm", recordings=["talk"])
+    Path("data/wav.scp").write_text("talk broken.wav\n")
+    Path("broken.wav").write_text("not audio")
+    call = cli("segment", "data/words.ctm", "--format", "kaldi", "-o", "out")
+    assert call.status == 0 and "wav.scp may be wrong" in call.err
+    assert Path("out/wav.scp").read_text().endswith("-f wav - |\n")

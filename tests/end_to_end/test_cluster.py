@@ -4,11 +4,13 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 from contextlib import ExitStack
 
 import pytest
 
-from speechseg.batch import cluster
+from speechseg.batch import cluster, job
+from speechseg.cli import running
 
 distributed = pytest.importorskip("distributed", reason='needs the "cluster" extra')
 
@@ -54,6 +56,67 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_output(segment, ctm, tmp_
         assert workers[1].poll() is None
     assert (remote.status, len(remote.results)) == (0, 30)
     assert remote.out == segment(path, "--posteriors").out
+
+
+SCHEDULER = """
+import asyncio
+from distributed import Scheduler
+
+async def serve():
+    async with Scheduler(host="127.0.0.1", port=0, dashboard=False, dashboard_address="127.0.0.1:0") as scheduler:
+        print(scheduler.address, flush=True)
+        await scheduler.finished()
+
+asyncio.run(serve())
+"""
+
+
+@pytest.mark.parametrize("warnings_before", [0, 3], ids=["while submitting", "while waiting"])
+def test_a_scheduler_that_is_killed_is_one_line(segment, ctm, monkeypatch, warnings_before):
+    monkeypatch.setattr(cluster, "POLL_SECONDS", 0.05)
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 2)
+    command, said = [sys.executable, "-c", SCHEDULER], []
+
+    def on_warning(message):
+        said.append(message)
+        if len(said) > warnings_before:
+            scheduler.kill()
+            scheduler.wait()
+
+    monkeypatch.setattr(running._Reporter, "warn", staticmethod(on_warning))
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as scheduler:
+        try:
+            address = scheduler.stdout.readline().strip()
+            call = segment(ctm(recordings=[f"r{number}" for number in range(12)]), "--scheduler", address)
+        finally:
+            scheduler.kill()
+    assert call.refused(address, "the connection to the scheduler was lost")
+
+
+def test_losing_the_last_worker_is_said_and_a_new_one_goes_on(segment, ctm, monkeypatch):
+    monkeypatch.setattr(cluster, "POLL_SECONDS", 0.05)
+    said, removed, real = [], threading.Event(), job.find_sentences
+
+    def find_sentences(words, *rest):
+        if words.recording == "r2" and not removed.is_set():
+            (address,) = local.scheduler.workers
+            local.loop.add_callback(local.scheduler.remove_worker, address, stimulus_id="test", close=False)
+            removed.wait(60)
+        return real(words, *rest)
+
+    def on_warning(message):
+        said.append(message)
+        removed.set()
+        local.scale(2)
+
+    monkeypatch.setattr(job, "find_sentences", find_sentences)
+    monkeypatch.setattr(running._Reporter, "warn", staticmethod(on_warning))
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
+    with distributed.LocalCluster(n_workers=1, processes=False, protocol="tcp", **options) as local:
+        address = local.scheduler_address
+        call = segment(ctm(recordings=["r0", "r1", "r2"]), "--scheduler", address)
+    assert (call.status, len(call.results)) == (0, 3)
+    assert set(said) == {f"{address} has lost its last worker; waiting for one"}
 
 
 def test_a_scheduler_that_does_not_answer_is_one_line(segment, ctm, monkeypatch):

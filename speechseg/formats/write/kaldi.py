@@ -5,11 +5,10 @@ import re
 import shlex
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from unicodedata import category
 
-from speechseg.audio import open_feeds
+from speechseg.audio import AudioSource, open_feeds
 from speechseg.errors import InputError, SpeechsegError
 from speechseg.files import safe_name
 from speechseg.formats.write.ctm import word_columns
@@ -92,28 +91,42 @@ def _audio_entries(segmentation: Segmentation, sentences: Sequence[Sentence]) ->
     """Each channel's entry in `wav.scp`. Without audio it is RECORDING.wav, since the file must list something."""
     channels = list(dict.fromkeys(sentence.channel for sentence in sentences))
     links = {link.channel: link for link in segmentation.audio}
-    # Commands are copied and never run.
-    files = [link for link in segmentation.audio if not link.is_command]
-    picks: dict[str | None, tuple[int, int | None]] = {}
-    outline = Transcript(segmentation.recording, tuple(Word("", channel=channel) for channel in channels))
-    with suppress(SpeechsegError), open_feeds(outline, files) as feeds:
-        picks = {channel: (feed.source.channels, side) for feed in feeds for channel, side in feed.sides.items()}
+    picks = _open_audio(segmentation, channels)[0]
     entries = {}
     for channel in channels:
         link = links.get(channel, links.get(None))
-        entry = _entry(link, *picks.get(channel, (1, None))) if link else f"{field(safe_name(outline.recording))}.wav"
+        unlinked = f"{field(safe_name(segmentation.recording))}.wav"
+        entry = _entry(link, *picks.get(channel, (None, None))) if link else unlinked
         if len(entry.splitlines()) != 1:
             raise InputError("the audio's name holds a line break, which wav.scp cannot", segmentation.recording)
         entries[channel] = entry
     return entries
 
 
-def _entry(link: AudioLink, channel_count: int, side: int | None) -> str:
-    """Kaldi reads only mono WAV files by itself; anything else goes through FFmpeg."""
+def audio_warnings(segmentation: Segmentation, options: WriteOptions) -> list[str]:
+    fault = _open_audio(segmentation, list(dict.fromkeys(one.channel for one in segmentation.sentences)))[1]
+    return [f"wav.scp may be wrong, as its audio could not be opened: {fault}"] if fault else []
+
+
+def _open_audio(
+    segmentation: Segmentation, channels: Sequence[str | None]
+) -> tuple[dict[str | None, tuple[AudioSource, int | None]], SpeechsegError | None]:
+    """Each channel's audio and its side there, or else why that is unknown. Commands are never run."""
+    files = [link for link in segmentation.audio if not link.is_command]
+    outline = Transcript(segmentation.recording, tuple(Word("", channel=channel) for channel in channels))
+    try:
+        with open_feeds(outline, files) as feeds:
+            return {channel: (feed.source, side) for feed in feeds for channel, side in feed.sides.items()}, None
+    except SpeechsegError as fault:
+        return {}, fault
+
+
+def _entry(link: AudioLink, source: AudioSource | None, side: int | None) -> str:
+    """Kaldi reads only mono 16-bit PCM WAV by itself. Anything else goes through FFmpeg, whose WAV is that."""
     if link.is_command:
         return link.location.strip().removesuffix("|").rstrip() + " |"
     path = str(Path(link.location).absolute())
-    if channel_count == 1 and path.lower().endswith(".wav"):
+    if source and source.channels == 1 and source.is_pcm16_wav and path.lower().endswith(".wav"):
         return path
     pick = "-ac 1" if side is None else f"-af 'pan=mono|c0=c{side}'"
     return f"ffmpeg -nostdin -loglevel error -i {shlex.quote(path)} {pick} -f wav - |"

@@ -10,7 +10,7 @@ from types import TracebackType
 from typing import Self
 
 from speechseg.errors import InputError
-from speechseg.files import StrPath, encode
+from speechseg.files import StrPath, UnwritableError, encode
 
 FILES = ("text", "segments", "utt2spk", "spk2utt", "wav.scp", "reco2file_and_channel", "words.ctm")
 
@@ -49,7 +49,7 @@ class KaldiFolder:
         except sqlite3.IntegrityError:
             raise InputError("its Kaldi ids would be those of an earlier recording; rename one", recording) from None
         except sqlite3.OperationalError as error:
-            raise InputError(f"cannot be written: {error}", self._shown_as) from None
+            raise UnwritableError(f"cannot be written: {error}", self._shown_as) from None
 
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from speechseg.errors import InputError, UsageError
 from speechseg.files import StrPath
@@ -34,6 +34,8 @@ class Writer:
     needs_evidence: bool = False
     min_topics: int = 0
     min_topic_seconds: float = 0.0
+    warnings: Callable[[Segmentation, WriteOptions], list[str]] | str | None = None
+    """Gives what a user should be told about one recording's output. It is named as `function` is."""
 
 
 _BUILT_IN = {
@@ -43,7 +45,7 @@ _BUILT_IN = {
     "rttm": Writer("rttm.render", "RTTM", (".rttm",), "many"),
     "textgrid": Writer("textgrid.render", "TextGrid", (".TextGrid",)),
     "lhotse": Writer("lhotse.render", "Lhotse supervisions", (".supervisions.jsonl",), "many"),
-    "kaldi": Writer("kaldi.render_rows", "Kaldi data directory", (), "folder"),
+    "kaldi": Writer("kaldi.render_rows", "Kaldi data directory", (), "folder", warnings="kaldi.audio_warnings"),
     "srt": Writer("subtitles.render_srt", "SRT", (".srt",)),
     "vtt": Writer("subtitles.render_vtt", "WebVTT", (".vtt",)),
     "youtube": Writer(
@@ -128,6 +130,11 @@ def prepare(segmentation: Segmentation, format: str, options: WriteOptions = DEF
     return _call(writer.function, segmentation, options)
 
 
+def output_warnings(segmentation: Segmentation, format: str, options: WriteOptions = DEFAULT_OPTIONS) -> list[str]:
+    function = WRITERS[format].warnings
+    return [] if function is None else _call(function, segmentation, options)
+
+
 def render_alignment(transcript: Transcript, format: str) -> str:
     """Timed words that are not segmented, as a word CTM (`ctm`), a phone CTM (`phones`) or a `textgrid`."""
     if format not in _ALIGNMENT_WRITERS:
@@ -137,6 +144,6 @@ def render_alignment(transcript: Transcript, format: str) -> str:
     return _call(_ALIGNMENT_WRITERS[format], transcript)
 
 
-def _call(function: Callable[..., str] | str, *arguments: object) -> str:
+def _call(function: Callable[..., Any] | str, *arguments: object) -> Any:
     named = f"{__package__}.{function.replace('.', ':')}" if isinstance(function, str) else function
     return resolve(named)(*arguments)

@@ -97,6 +97,20 @@ def test_a_mono_wav_is_named_and_a_command_is_copied_but_not_run(tmp_path, resul
     assert not (tmp_path / "ran").exists()
 
 
+@pytest.mark.parametrize(
+    "encoding", ["WAV ULAW", "WAV PCM_24", "WAV FLOAT", "WAV PCM_U8", "FLAC PCM_16", "RF64 PCM_16"]
+)
+def test_audio_that_kaldi_cannot_read_goes_through_a_pipe(tmp_path, result, sentence, tool, encoding):
+    format, subtype = encoding.split()
+    soundfile.write(tmp_path / "a.wav", np.zeros(800), 8000, subtype, format=format)
+    talk = result(sentence("Hi.", 0), audio=(AudioLink(str(tmp_path / "a.wav")),))
+    *command, _, pipe = shlex.split(" ".join(write_kaldi(tmp_path / "data", talk)["wav.scp"]["talk"]))
+    assert pipe == "|"
+    tool(*command, tmp_path / "out.wav")
+    made = soundfile.info(tmp_path / "out.wav")
+    assert (made.format, made.subtype, made.channels) == ("WAV", "PCM_16", 1)
+
+
 def test_only_an_earlier_result_is_replaced(tmp_path, result, sentence):
     talk = result(sentence("Hi.", 0))
     write_kaldi(tmp_path / "data", talk)
