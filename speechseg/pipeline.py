@@ -20,6 +20,7 @@ from speechseg.render.sentences import channel_sentences, in_order
 from speechseg.render.stated import stated_sentences
 from speechseg.sentence import blocks
 from speechseg.sentence.decode.decoder import SentenceOptions
+from speechseg.sentence.decode.layout import with_layout
 from speechseg.sentence.decode.marks import Marks
 from speechseg.sentence.method import NONE, Prediction
 from speechseg.sentence.methods.outside import OutsidePosteriors
@@ -180,13 +181,12 @@ def _decode(
     # Prose settles its own ends, so the model sees it only if marks are missing somewhere.
     unsettled = [table for table, own in zip(tables, marks, strict=True) if not own.written or own.bare.any()]
     predictions = dict(zip(unsettled, blocks.predict(model.method, unsettled, jobs), strict=True))
-    same_language = language == base_code(model.language)
     hears_turns = "speaker_change" in model.method.columns
     channels = []
     for table, own in zip(tables, marks, strict=True):
         prediction = predictions.get(table) or Prediction(np.eye(3)[np.full(len(table), NONE)])
-        if not same_language:
-            prediction = Prediction(prediction.posteriors)
+        if table in predictions and not model.knows(language) and not isinstance(model.method, OutsidePosteriors):
+            prediction = with_layout(prediction, table.words, own, options, model.threshold, language)
         channels.append(
             channel_sentences(table.words, prediction, own, options, model.threshold, language, hears_turns)
         )
@@ -202,11 +202,11 @@ def _about_words(transcript: Transcript, model: Model) -> list[str]:
         untimed = f"this {model.method.name} model reads no words, so it has nothing to go by without word times"
         has_other_evidence = bool(model.method.columns.difference(column_names()))
         return [] if transcript.timed or has_other_evidence else [untimed]
-    if transcript.language == model.language:
+    if model.knows(transcript.language):
         return []
     which = "this text's language" if transcript.language == UNDETERMINED else f'the language "{transcript.language}"'
     effect = "sentences rest on" if model.method.works_without_words else "it knows few of the words, and relies on"
     return [
-        f'the model is for "{model.language}" and not for {which}, so {effect} the input\'s marks, timing and '
-        "prosody; to use the words too, train a model and give it with --model, or correct --language"
+        f'the model is for "{model.language}" and not for {which}, so {effect} the input\'s marks, cues, timing '
+        "and prosody; to use the words too, train a model and give it with --model, or correct --language"
     ]

@@ -45,6 +45,8 @@ def southeast_asian_words(run: str) -> list[str]:
     >>> southeast_asian_words("(เราไปตลาด)")
     ['(เรา', 'ไป', 'ตลาด)']
     """
+    if len(run) < 2:
+        return [run]
     starts: set[int] = set()
     scripts = set(map(script_of, run))
     if "THAI" in scripts:
@@ -67,7 +69,7 @@ def _dictionary_starts(run: str) -> list[int]:
 
 
 def inside_words(texts: Sequence[str], spaced: Sequence[bool]) -> list[bool]:
-    """Whether the gap after each piece of text lies inside a Chinese or Japanese word, by BudouX.
+    """Whether the gap after each piece of text lies inside a Chinese or Japanese word, by jieba or BudouX.
 
     `spaced` says which pieces have a space after them. A Japanese word keeps its particles, as lines should.
 
@@ -80,18 +82,24 @@ def inside_words(texts: Sequence[str], spaced: Sequence[bool]) -> list[bool]:
     scripts = set(map(script_of, "".join(texts)))
     if not scripts & {"CJK", "KANA"}:
         return inside
-    # Each Chinese model alone cuts many words; where the two agree they seldom do.
-    parsers = [*map(_budoux, ["japanese"] if "KANA" in scripts else ["simplified_chinese", "traditional_chinese"])]
+    parse = _budoux("japanese") if "KANA" in scripts else _chinese_words
     run_of = [0, *accumulate(spaced)]
     for _, group in groupby(range(len(texts)), run_of.__getitem__):
         places = list(group)
         run = "".join(texts[place] for place in places)
-        starts = set.intersection(*(set(_offsets(parse(run))) for parse in parsers))
+        starts = set(_offsets(parse(run)))
         for place, at in zip(places[:-1], accumulate(len(texts[place]) for place in places), strict=False):
             after_mark = at > 0 and not run[at - 1].isalnum()
             following = run[at : at + 1]
             inside[place] = not after_mark and (at not in starts or following in _NEVER_FIRST)
     return inside
+
+
+def _chinese_words(run: str) -> list[str]:
+    # BudouX has Chinese models too, but 7% of their cuts fall inside a word of the GSD treebank, against jieba's 2%.
+    import rjieba
+
+    return rjieba.cut(run.encode("utf8", "replace").decode())
 
 
 def _offsets(pieces: Sequence[str]) -> list[int]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from speechseg.errors import Notice
+from speechseg.language import base_code
 from speechseg.prosody.table import ACOUSTIC_COLUMNS, TIMING_COLUMNS
 from speechseg.sentence.method import SentenceMethod
 
@@ -34,6 +35,10 @@ class Model:
     """Descriptive JSON, such as `features`, `training`, `dev` and `licence`."""
     warnings: tuple[Notice, ...] = ()
     """From its training. They are not saved."""
+
+    def knows(self, language: str | None) -> bool:
+        """Whether it can read this language's words. If not, sentences rest on marks, layout, timing and prosody."""
+        return language == base_code(self.language)
 
     @property
     def uses_audio(self) -> bool:

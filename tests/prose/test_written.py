@@ -1,5 +1,6 @@
 import pytest
 
+import speechseg
 from speechseg.formats.read.readers.text import from_text
 from speechseg.prose import bare_stretches, is_written, split_prose
 from speechseg.transcript import Word, join_words
@@ -60,3 +61,15 @@ def test_only_a_long_run_without_punctuation_is_left_to_the_model():
     words = words_of("It rained hard. " * 60 + "And" + " then we left" * 15 + ". We" + " ran, hid and" * 20 + " slept.")
     assert is_written(words)
     assert bare_stretches(words, split_prose(words)) == [range(180, 225)]
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["“水开了。”妈妈说。", "我去倒茶。"],
+        ["“水开了。”", "妈妈说：“去倒茶。”"],
+        ["母は「湯が沸いた。お茶にしよう」と言った。", "私は立った。"],
+    ],
+)
+def test_a_quotation_stays_with_its_tag(sentences):
+    assert [sentence.text for sentence in speechseg.segment("".join(sentences), topics=False).sentences] == sentences

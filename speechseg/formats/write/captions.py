@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from speechseg.cuts import best_cuts, char_windows, cut_costs, time_windows
+from speechseg.cuts import best_cuts, char_windows, cut_costs, in_whole_words, time_windows
 from speechseg.display import forms_of, plain
 from speechseg.formats.write.fields import Span, span_of
 from speechseg.formats.write.options import WriteOptions
@@ -77,7 +77,8 @@ class _Piece:
 
 def make_cues(sentences: Sequence[Sentence], options: WriteOptions) -> list[Caption]:
     """Every word once, in cues that are in order and within the limits. Only a word too long for a line breaks one."""
-    spoken = [sentence for sentence in sentences if sentence.words]
+    longest_word = min(options.line_chars - len(DASH), options.cue_chars or options.line_chars) // 2
+    spoken = [in_whole_words(sentence, longest_word, options.cue_seconds) for sentence in sentences if sentence.words]
     overlaps = _overlaps(spoken)
     keyed = []
     latest: dict[str | None, int] = {}

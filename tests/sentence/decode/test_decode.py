@@ -203,6 +203,27 @@ def test_capitals_and_marks_follow_the_language(language, text, expected):
     assert texts(timed(text), language=language) == [expected]
 
 
+@pytest.mark.parametrize(
+    ("language", "text", "expected"),
+    [
+        ("es", "vienes mañana", "¿Vienes mañana?"),
+        ("es", "oye, dónde vives", "Oye, ¿dónde vives?"),
+        ("fr", "tu viens", "Tu viens\u00a0?"),
+        ("el", "είναι ok", "Είναι ok;"),
+        ("ar", "هل عندك wifi", "هل عندك wifi؟"),
+    ],
+)
+def test_questions_follow_the_language(language, text, expected):
+    words = timed(text)
+    assert texts(words, questions=[len(words) - 1], language=language) == [expected]
+
+
+def test_an_overruled_stop_leaves_no_capital_unless_on_a_name():
+    words = timed("We met at the. Harbour near. Leeds today.")
+    found = texts(words, commas=[], spellings={6: "Leeds"}, marks="ignore")
+    assert found == ["We met at the harbour near Leeds today."]
+
+
 def test_scripts_without_spaces_get_none_and_their_own_marks():
     words = [Word(character, space_after=False) for character in "雨停了走吧"]
     assert texts(words, {2: 0.9}, questions=[4], language="zh") == ["雨停了。", "走吧？"]

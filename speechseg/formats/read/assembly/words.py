@@ -7,18 +7,16 @@ from functools import lru_cache
 from speechseg.formats import limits
 from speechseg.formats.read.assembly.draft import WordDraft
 from speechseg.formats.read.parsing.fields import check_word_count
+from speechseg.language.scripts import IDEOGRAPHS, SOUTHEAST_ASIAN, southeast_asian_words
 
-_IDEOGRAPHS = (
-    "\u3005-\u3007\u3041-\u30fa\u30fc-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U000323af"
-)
 _WIDE_OPENERS = "（［｛「『【〈《〔〖"
 _WIDE_CLOSERS = "。｡！？，、；：．）］｝」』】〉》〕〗"
 _OPENERS = f"{_WIDE_OPENERS}“‘"
 # Large character classes are slow to compile, so these stay strings until some text needs them.
 # Thai, Lao, Burmese and Khmer have no spaces either, but one of their characters is less than a syllable.
-_UNSPACED = f"[{_IDEOGRAPHS}{_WIDE_OPENERS}{_WIDE_CLOSERS}\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff]"
-_NEEDS_SPLIT = f"[{_IDEOGRAPHS}。！？]"
-_PIECE = rf"[{_OPENERS}]*+(?:[{_IDEOGRAPHS}]|[^{_IDEOGRAPHS}{_OPENERS}{_WIDE_CLOSERS}]++)?[^\w{_OPENERS}$€£¥]*+"
+_UNSPACED = f"[{IDEOGRAPHS}{_WIDE_OPENERS}{_WIDE_CLOSERS}{SOUTHEAST_ASIAN}]"
+_NEEDS_SPLIT = f"[{IDEOGRAPHS}。！？]"
+_PIECE = rf"[{_OPENERS}]*+(?:[{IDEOGRAPHS}]|[^{IDEOGRAPHS}{_OPENERS}{_WIDE_CLOSERS}]++)?[^\w{_OPENERS}$€£¥]*+"
 # Unicode calls these punctuation, but they are read aloud.
 _SPOKEN_SIGNS = frozenset("%‰&@#/\\§")
 _SOUND = (
@@ -91,17 +89,19 @@ def check_length(text: str) -> None:
 
 
 def split_text(text: str) -> list[tuple[str, bool]]:
-    """Each token of running text, and whether a space follows it. Each Chinese or Japanese character is a token.
+    """Each token of running text, and whether a space follows it. Each Chinese or Japanese character is a token,
+    and so is each word of Thai, Lao, Khmer and Burmese.
 
     >>> split_text("雨停。“好” v2.0 ok")
     [('雨', False), ('停。', False), ('“好”', True), ('v2.0', True), ('ok', True)]
     """
     check_length(text)
-    if text.isascii() or max(text) < "\u3000" or not re.search(_NEEDS_SPLIT, text):
+    if text.isascii() or max(text) < "\u0e01" or not re.search(_UNSPACED, text):
         return [(token, True) for token in text.split()]
     tokens = []
     for run in text.split():
-        *pieces, last = filter(None, re.findall(_PIECE, run)) if re.search(_NEEDS_SPLIT, run) else [run]
+        parts = filter(None, re.findall(_PIECE, run)) if re.search(_NEEDS_SPLIT, run) else [run]
+        *pieces, last = (word for part in parts for word in southeast_asian_words(part))
         tokens += [*((piece, False) for piece in pieces), (last, True)]
     return tokens
 
