@@ -10,6 +10,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from speechseg.api.downloading import download
     from speechseg.api.features import align_words, extract_features, read_features, write_features
     from speechseg.api.reading import read, read_all
     from speechseg.api.scoring import score, score_topics
@@ -56,6 +57,7 @@ __all__ = [
     "Word",
     "Writer",
     "align_words",
+    "download",
     "extract_features",
     "load_model",
     "read",
@@ -73,6 +75,7 @@ __all__ = [
 
 # The names are imported on first use, so that the command starts without numpy.
 _EXPORTS = {
+    "api.downloading": "download",
     "api.features": "align_words extract_features read_features write_features",
     "api.reading": "read read_all",
     "api.scoring": "score score_topics",

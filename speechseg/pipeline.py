@@ -12,6 +12,7 @@ import numpy as np
 from speechseg.acoustics import AudioInput, analyse
 from speechseg.errors import InputError, Notice, notices
 from speechseg.language import UNDETERMINED, base_code, evident_language
+from speechseg.models.choice import for_language, how_to_get_large
 from speechseg.prosody.extract import extract
 from speechseg.prosody.features import POSTERIOR_COLUMNS
 from speechseg.prosody.table import GapTable, column_names
@@ -86,6 +87,7 @@ def find_sentences(
     """Everything before the topics. No model is needed to keep the input's sentences."""
     language = _language(transcript, base_code(model.language) if model else "en", settings.language)
     transcript = replace(transcript, language=language)
+    model = model and for_language(model, language)
     supplied, tables = supplied or Supplied(), None
     if supplied.features and transcript.words:
         matched = supplied.features.match(transcript)
@@ -100,7 +102,7 @@ def find_sentences(
         sentences = stated_sentences(transcript)
     else:
         if supplied.posteriors and model.method.columns.isdisjoint(POSTERIOR_COLUMNS):
-            model = replace(model, method=OutsidePosteriors(), threshold=0.5)
+            model = replace(model, method=OutsidePosteriors(), threshold=0.5, name=None)
         if tables is None:
             tables, general = _measured(transcript, tracks, model)
         if supplied.posteriors and transcript.words:
@@ -117,6 +119,7 @@ def find_sentences(
         audio=transcript.audio,
         evidence=Evidence(contours=contours),
         source=transcript.source,
+        model=model.name if model and settings.sentences else transcript.model,
     )
     return PartialResult(result, tracks, count)
 
@@ -206,7 +209,8 @@ def _about_words(transcript: Transcript, model: Model) -> list[str]:
         return []
     which = "this text's language" if transcript.language == UNDETERMINED else f'the language "{transcript.language}"'
     effect = "sentences rest on" if model.method.works_without_words else "it knows few of the words, and relies on"
+    advice = "train a model and give it with --model" if model.method.languages else how_to_get_large()
     return [
         f'the model is for "{model.language}" and not for {which}, so {effect} the input\'s marks, cues, timing '
-        "and prosody; to use the words too, train a model and give it with --model, or correct --language"
+        f"and prosody; to use the words too, {advice}, or correct --language"
     ]

@@ -168,6 +168,8 @@ class Transcript:
     warnings: tuple[str, ...] = ()
     edited: bool = False
     """It is a stored result that a person has corrected."""
+    model: str | None = None
+    """The model that a saved result names."""
 
     @property
     def timed(self) -> bool:
@@ -216,6 +218,8 @@ class Segmentation:
     """The file that the words came from, which no output may replace."""
     edited: bool = field(default=False, compare=False, repr=False)
     """A person has corrected it."""
+    model: str | None = field(default=None, compare=False, repr=False)
+    """The model that found the sentences: "bundled", "large", or the name of a model directory."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "topics", _with_sentences(self.topics, self.sentences, len(self.sentences)))

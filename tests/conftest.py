@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from speechseg.encoder.checkpoint import cache_folder
+
 ROOT = Path(__file__).resolve().parent.parent
 
 
@@ -13,3 +15,12 @@ def shared():
     if not (folder / "formats").is_dir():
         pytest.skip("needs the corpora and format samples in ../shared, or in $SPEECHSEG_SHARED")
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def users_cache(tmp_path_factory):
+    """Tests get an empty cache, so that what the user has downloaded changes no result. Yields the real one."""
+    real = cache_folder()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPEECHSEG_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield real

@@ -2,7 +2,6 @@
 
 from functools import cache
 from numbers import Integral
-from pathlib import Path
 from typing import TypedDict, Unpack
 
 from numpy.typing import ArrayLike
@@ -30,12 +29,14 @@ class SegmenterKeywords(TypedDict, total=False):
     max_chars: int | None
     topics: bool | TopicOptions
     run_pipes: bool
+    device: str
 
 
 class Segmenter:
     """Loads a model once and segments any number of recordings. Threads may share it.
 
-    `model` is a Model, a directory from `speechseg train`, or None for the bundled one. The other arguments are
+    `model` is a Model, a directory from `speechseg train`, "bundled" or "large". None is the bundled model for English
+    and the large one, if it has been downloaded, for other languages. The other arguments are
     the flags of `speechseg segment`; `topics` is False for none, or a `TopicOptions`.
     """
 
@@ -51,6 +52,7 @@ class Segmenter:
         max_chars: int | None = None,
         topics: bool | TopicOptions = True,
         run_pipes: bool = False,
+        device: str = "cpu",
     ) -> None:
         self._settings = Settings(
             SentenceOptions(marks, threshold, sentence_length, max_duration, max_chars),
@@ -58,9 +60,9 @@ class Segmenter:
             language and language_code(language),
             run_pipes,
         )
-        self._model = (
-            model if isinstance(model, Model) else _bundled_model() if model is None else load_model(Path(model))
-        )
+        if not isinstance(model, Model):
+            model = _default_model(device) if model is None else load_model(model, device=device)
+        self._model = model
 
     def segment(
         self,
@@ -116,8 +118,8 @@ def _topic_options(topics: bool | TopicOptions) -> TopicOptions | None:
 
 
 @cache
-def _bundled_model() -> Model:
-    return load_model(None)
+def _default_model(device: str) -> Model:
+    return load_model(None, device=device)
 
 
 def segment(

@@ -42,6 +42,7 @@ class Job:
     skip_existing: bool = False
     features: tuple[Path, ...] = ()
     posteriors: Path | None = None
+    device: str = "cpu"
 
     @property
     def corpus_wide(self) -> bool:
@@ -83,7 +84,7 @@ class Runner:
     def __init__(self, job: Job, jobs: int = 1) -> None:
         self.job, self.jobs = job, jobs
         needs_model = job.model is not None or job.settings.sentences is not None
-        self.model: Model | None = load_model(job.model) if needs_model else None
+        self.model: Model | None = load_model(job.model, device=job.device) if needs_model else None
         self.counts = read_counts(job.counts) if isinstance(job.counts, Path) else {}
         self.supplied = Supplied.of(job.features, job.posteriors)
         self.references = _references(job.reference, job.reference_topics)

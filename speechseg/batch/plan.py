@@ -13,7 +13,8 @@ from speechseg.batch.job import Job, failure
 from speechseg.batch.journal import fingerprint
 from speechseg.errors import UsageError
 from speechseg.formats.read import Piece, files_of, split_input
-from speechseg.models import BUNDLED
+from speechseg.models import LARGE, model_folder
+from speechseg.models.choice import large_is_ready
 from speechseg.supplied import ARRAY_SUFFIXES, TABLE_SUFFIXES
 
 STANDARD_INPUT = Path("-")
@@ -87,7 +88,9 @@ def _job_files(job: Job) -> list[Path]:
             if path.is_dir()
             else [path]
         )
-    return [*files, *sorted((job.model or BUNDLED).glob("*.*"))]
+    # Downloading the large model changes the default's results in other languages.
+    models = [model_folder(job.model), *([LARGE] if job.model is None and large_is_ready() else [])]
+    return [*files, *(file for folder in models for file in sorted(folder.glob("*.*")))]
 
 
 def protected_files(job: Job, inputs: Sequence[Path]) -> list[Path]:

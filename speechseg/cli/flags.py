@@ -30,8 +30,13 @@ Language = Annotated[
 ]
 ModelDir = Annotated[
     Path | None,
-    typer.Option("--model", metavar="DIR", help="A model from `speechseg train`. Default: the bundled English one."),
+    typer.Option(
+        "--model",
+        metavar="bundled|large|DIR",
+        help="DIR is from `speechseg train`. Default: bundled for English, and large, if downloaded, for the rest.",
+    ),
 ]
+Device = Annotated[str, typer.Option("--device", metavar="cpu|cuda", help="Where the large model runs.")]
 Command = Callable[..., None]
 
 

@@ -76,6 +76,7 @@ def run_batch(
     batch: BatchFlags,
     features: Sequence[Path] = (),
     posteriors: Path | None = None,
+    device: str = "cpu",
 ) -> None:
     from speechseg.batch.job import Job, Target
     from speechseg.batch.plan import Shard
@@ -94,6 +95,7 @@ def run_batch(
         batch.skip_existing,
         features=tuple(features),
         posteriors=posteriors,
+        device=device,
     )
     _check(job, topic_flags)
     if len(inputs) > 1 and topic_flags.unnamed:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from speechseg.cli.flags import Audio, FeatureTables, GivenPosteriors, Language, ModelDir, RunPipes
+from speechseg.cli.flags import Audio, Device, FeatureTables, GivenPosteriors, Language, ModelDir, RunPipes
 from speechseg.cli.reading import with_read_options
 from speechseg.cli.running import BatchFlags, Inputs, run_batch, with_batch_flags
 from speechseg.cli.topic_flags import TopicFlags, with_topic_flags
@@ -28,6 +28,7 @@ def command(
     *,
     audio: Audio = None,
     model: ModelDir = None,
+    device: Device = "cpu",
     features: FeatureTables = None,
     given_posteriors: GivenPosteriors = None,
     language: Language = None,
@@ -71,5 +72,15 @@ def command(
     cue_seconds = min(writing.options.cue_seconds, max(max_duration or writing.options.cue_seconds, SHORTEST_CUE))
     writing = replace(writing, options=replace(writing.options, cue_chars=max_chars, cue_seconds=cue_seconds))
     run_batch(
-        inputs, settings, model, audio, read_options, writing, topic_flags, batch, features or (), given_posteriors
+        inputs,
+        settings,
+        model,
+        audio,
+        read_options,
+        writing,
+        topic_flags,
+        batch,
+        features or (),
+        given_posteriors,
+        device,
     )

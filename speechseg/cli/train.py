@@ -71,7 +71,9 @@ def command(
     score: Annotated[
         list[str] | None, _flag("NAME", "For rerank: a plug-in's score of a sentence. Repeatable.", OTHER_MODELS)
     ] = None,
-    adapt: Annotated[str | None, _flag("bundled|DIR", "For neural: the model to start from.", OTHER_MODELS)] = None,
+    adapt: Annotated[
+        str | None, _flag("NAME|DIR", "For neural or large: the model to start from.", OTHER_MODELS)
+    ] = None,
     run_pipes: RunPipes = False,
     jobs: Jobs = 1,
     read_options: "ReadOptions",

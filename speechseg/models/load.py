@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from speechseg.encoder import DEVICES
 from speechseg.errors import InputError, UsageError
 from speechseg.models.model import ARRAYS, FORMAT, MANIFEST, OWN_KEYS, VERSION, Model, is_plain_name
 from speechseg.registry import name_of
@@ -19,17 +20,28 @@ from speechseg.sentence import METHODS, method_class
 from speechseg.sentence.method import SentenceMethod, Stored
 
 BUNDLED = Path(__file__).parent / "english"
+LARGE = Path(__file__).parent / "large"
+NAMED = {"bundled": BUNDLED, "large": LARGE}
 DEEPEST_PART = 8
 
 
-def load_model(directory: str | PathLike[str] | None = None, own: Iterable[Any] = ()) -> Model:
-    """The model saved in `directory`, or the bundled English one.
+def model_folder(given: str | PathLike[str] | None) -> Path:
+    """The folder of a named model or of the user's. A model directory called "large" is still the user's."""
+    folder = BUNDLED if given is None else Path(given)
+    return folder if (folder / MANIFEST).exists() else NAMED.get(str(folder), folder)
+
+
+def load_model(directory: str | PathLike[str] | None = None, own: Iterable[Any] = (), device: str = "cpu") -> Model:
+    """The model saved in `directory`, or the one named "bundled" or "large"; by default the bundled English one.
 
     A manifest's names are looked up and never imported. So `own` holds the user's method classes and reranking
-    scores that the model was trained with, unless they are installed as plug-ins.
+    scores that the model was trained with, unless they are installed as plug-ins. With `device="cuda"` the large
+    model runs on a GPU.
     """
     named = {name_of(item): item for item in own}
-    folder = BUNDLED if directory is None else Path(directory)
+    if device not in DEVICES:
+        raise UsageError(f'the device is "{device}", but must be {" or ".join(DEVICES)}')
+    folder = model_folder(directory)
     if not folder.is_dir():
         cause = "a model is a directory, and this is a file" if folder.exists() else "no such model directory"
         raise InputError(cause, folder)
@@ -41,11 +53,14 @@ def load_model(directory: str | PathLike[str] | None = None, own: Iterable[Any] 
     if prior is not None:
         _check_prior(prior, folder)
     return Model(
-        _restore(manifest, folder, 0, named),
+        _restore(manifest, folder, 0, named, device),
         float(threshold),
         _entry(manifest, "language", str, folder),
         prior,
         {key: value for key, value in manifest.items() if key not in OWN_KEYS},
+        name="bundled" if folder == BUNDLED else folder.resolve().name,
+        device=device,
+        is_default=directory is None,
     )
 
 
@@ -78,7 +93,7 @@ def _check_prior(prior: dict[str, Any], folder: Path) -> None:
         raise InputError(error.cause, folder / MANIFEST) from error
 
 
-def _restore(manifest: dict[str, Any], folder: Path, depth: int, own: Mapping[str, Any]) -> SentenceMethod:
+def _restore(manifest: dict[str, Any], folder: Path, depth: int, own: Mapping[str, Any], device: str) -> SentenceMethod:
     name = _entry(manifest, "method", str, folder)
     if name not in own and name not in METHODS:
         advice = "upgrade speechseg, install the method's plug-in, or pass its class to load_model"
@@ -91,11 +106,13 @@ def _restore(manifest: dict[str, Any], folder: Path, depth: int, own: Mapping[st
         # CRFsuite trusts its file completely, so damage has to be caught before it gets there.
         if hashlib.sha256(content).hexdigest() != sums[file]:
             raise _damaged("this file has changed since it was saved", folder / file)
-    parts = {part: _restore(read_manifest(folder / part), folder / part, depth + 1, own) for part in part_names}
+    # The packaged large model's one part is the bundled model, which is shipped only once.
+    places = {part: BUNDLED if folder == LARGE else folder / part for part in part_names}
+    parts = {part: _restore(read_manifest(place), place, depth + 1, own, device) for part, place in places.items()}
     settings = _entry(manifest, "settings", dict, folder)
     try:
         arrays = dict(np.load(io.BytesIO(files.pop(ARRAYS)), allow_pickle=False)) if ARRAYS in files else {}
-        return method_class(own.get(name, name)).restore(Stored(settings, arrays, files, parts, own))
+        return method_class(own.get(name, name)).restore(Stored(settings, arrays, files, parts, own, device))
     except UsageError:
         raise
     except (LookupError, TypeError, ValueError, AttributeError, EOFError, zipfile.BadZipFile, zlib.error) as error:

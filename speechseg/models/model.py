@@ -35,10 +35,15 @@ class Model:
     """Descriptive JSON, such as `features`, `training`, `dev` and `licence`."""
     warnings: tuple[Notice, ...] = ()
     """From its training. They are not saved."""
+    name: str | None = None
+    """As a result gives it: "bundled", "large", or the name of the directory that it was loaded from."""
+    device: str = "cpu"
+    is_default: bool = False
+    """The user named no model, so another may serve a language that this one does not know."""
 
     def knows(self, language: str | None) -> bool:
         """Whether it can read this language's words. If not, sentences rest on marks, layout, timing and prosody."""
-        return language == base_code(self.language)
+        return language == base_code(self.language) or language in self.method.languages
 
     @property
     def uses_audio(self) -> bool:

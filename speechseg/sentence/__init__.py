@@ -27,6 +27,7 @@ _BUILT_IN = {
     "combine": "speechseg.sentence.methods.ensemble.combine:Combine",
     "rerank": "speechseg.sentence.methods.ensemble.rerank:Rerank",
     "neural": "speechseg.sentence.methods.neural:Neural",
+    "large": "speechseg.sentence.methods.large:Large",
 }
 
 

@@ -82,6 +82,8 @@ class Stored:
     """Methods held by this one, each saved in a folder of that name."""
     own: Mapping[str, Any] = field(default_factory=dict)
     """On loading: the objects that the user passed, by name, for a model that needs some of the user's code."""
+    device: str = "cpu"
+    """On loading: where a method that can use a GPU should run."""
 
 
 def finite(values: Any, *shape: int) -> NDArray[np.float64]:
@@ -153,6 +155,11 @@ class SentenceMethod(ABC):
     def word_groups(self) -> frozenset[str]:
         """Those of the groups `lexical` and `tags` that can change its posteriors."""
         return frozenset({"lexical"})
+
+    @property
+    def languages(self) -> Sequence[str]:
+        """Those whose words it can read besides the one that it was trained on."""
+        return ()
 
     def predict(self, gaps: GapTable) -> Prediction:
         return Prediction(self.posteriors(gaps))

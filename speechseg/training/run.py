@@ -13,7 +13,7 @@ from speechseg.errors import InputError, Notice, UsageError, notices
 from speechseg.files import StrPath
 from speechseg.formats.read import ReadOptions, read_text, read_topic_table
 from speechseg.language import base_code
-from speechseg.models import Model, load_model
+from speechseg.models import NAMED, Model, load_model
 from speechseg.prosody.features import POSTERIOR_COLUMNS
 from speechseg.prosody.table import column_names
 from speechseg.registry import name_of
@@ -28,7 +28,6 @@ from speechseg.training.checks import check_options, check_without
 from speechseg.training.corpus import Corpus, Item, SideInputs, read_corpus
 from speechseg.training.fit import dev_warnings, own_columns, size, train
 
-BUNDLED = "bundled"
 UNMARKED_TEXT = "no sentence ends: --text needs final marks such as . or ?, whatever --ends says"
 
 
@@ -186,9 +185,9 @@ def _with_models(job: TrainingRun) -> tuple[TrainOptions, list[Model]]:
     parts: list[Part] = []
     models = []
     for part in job.parts:
-        if isinstance(part, Model | os.PathLike) or (isinstance(part, str) and part not in METHODS):
-            if isinstance(part, str) and part != BUNDLED and not Path(part).exists():
-                choices = ", ".join([BUNDLED, *METHODS])
+        if isinstance(part, Model | os.PathLike) or (isinstance(part, str) and (part in NAMED or part not in METHODS)):
+            if isinstance(part, str) and part not in NAMED and not Path(part).exists():
+                choices = ", ".join(dict.fromkeys([*NAMED, *METHODS]))
                 raise UsageError(f'the part "{part}" is neither a model directory nor one of {choices}')
             models.append(_model(part))
             parts.append(models[-1].method)
@@ -203,7 +202,7 @@ def _with_models(job: TrainingRun) -> tuple[TrainOptions, list[Model]]:
 
 
 def _model(given: Model | StrPath) -> Model:
-    return given if isinstance(given, Model) else load_model(None if given == BUNDLED else given)
+    return given if isinstance(given, Model) else load_model(given)
 
 
 def _may_have_own_columns(job: TrainingRun) -> bool:

@@ -55,7 +55,7 @@ class Call:
 def cli(capsys, tmp_path, monkeypatch):
     """Runs a command line in an empty working directory."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(job, "load_model", lambda folder: bundled_model() if folder is None else load_model(folder))
+    monkeypatch.setattr(job, "load_model", lambda path, **how: load_model(path, **how) if path else bundled_model())
 
     def call(*arguments):
         status = run([str(argument) for argument in arguments])

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import degrade
 import numpy as np
-import sets
+from steps import held_out
 
 from speechseg import Segmenter, Transcript, Word, read
 from speechseg.evaluation.sentences import Channel, SentenceScore, score_channel
@@ -62,12 +62,12 @@ class Bench:
     def run(self, name: str, change: Change = bare, listen: Listen | None = None, marks: str = "keep") -> Tally:
         corpora, tally = self.data / "corpora", Tally()
         segmenter = Segmenter(self.model, marks=marks, topics=False)
-        for transcript in sets.transcripts(corpora, name, self.split):
+        for transcript in held_out.transcripts(corpora, name, self.split):
             audio = listen and listen(next((corpora / name / "audio").glob(f"{transcript.recording}.*")))
             found = channels_of(segmenter, change(transcript), audio)
             for given, ours in zip(transcript.channels().values(), found, strict=True):
-                own = Channel(given, sets.ends_of(given))
-                reference = self._call(transcript.recording) if name in sets.RECOGNISERS else own
+                own = Channel(given, held_out.ends_of(given))
+                reference = self._call(transcript.recording) if name in held_out.RECOGNISERS else own
                 pauses = [(after.start or 0) - (word.end or 0) for word, after in pairwise(ours.words)]
                 by_pause = Channel(given, (np.array([*pauses, 0]) >= BASELINE_PAUSE - 1e-6).astype(np.int8))
                 tally.ours += score_channel(reference, ours)
@@ -79,11 +79,11 @@ class Bench:
 
     def _call(self, call: str) -> Channel:
         """The reference of a call, with the commas that only the publisher's copy has."""
-        words = sets.call_reference(self.data / "corpora", self.split, call)
+        words = held_out.reference(self.data / "corpora", "kaldi", self.split, call)
         printed = read(self.data / "earnings21" / f"{call}.nlp").words
         commas = transfer_labels(printed, [word.text.endswith(",") for word in printed], words)
         forms = [word.text + "," * int(comma) for word, comma in zip(words, commas, strict=True)]
-        return Channel([Word(form) for form in forms], sets.ends_of(words))
+        return Channel([Word(form) for form in forms], held_out.ends_of(words))
 
 
 def row(*cells: object) -> None:
@@ -105,7 +105,7 @@ def recognisers(bench: Bench) -> None:
     columns = ("F1", "With `--marks hint`", "Its own marks", "Pause rule", "Questions", "Commas", "Calibration error")
     head("Earnings-21, by recogniser", "Recogniser", *columns)
     means = []
-    for name in sets.RECOGNISERS:
+    for name in held_out.RECOGNISERS:
         plain, hinted = bench.run(name), bench.run(name, lambda transcript: transcript, marks="hint")
         scores = (f1(plain.ours), f1(hinted.ours), f1(plain.marks), f1(plain.pause))
         row(name.title(), *scores, f1(plain.ours, "question"), f1(plain.ours, "comma"), plain.calibration_error)
@@ -139,7 +139,7 @@ def corpora_and_inputs(bench: Bench) -> None:
 def left_out(bench: Bench, models: Path) -> None:
     head("Speech that the model has not seen", "Set", "Trained with it", "Trained without it")
     for title, corpus, names in (
-        ("Earnings-21, mean of four recognisers", "earnings", sets.RECOGNISERS),
+        ("Earnings-21, mean of four recognisers", "earnings", held_out.RECOGNISERS),
         ("ICSI", "icsi", ["icsi"]),
         ("AMI", "ami", ["ami"]),
         ("LibriSpeech, no audio", "librispeech", ["librispeech"]),

@@ -4,13 +4,14 @@ import argparse
 from pathlib import Path
 
 import numpy as np
-import sets
+from steps import held_out
 
 from speechseg.models import Model, load_model, save_model
 from speechseg.prosody.table import column_names
-from speechseg.sentence.calibration.threshold import f1_at, held_out
+from speechseg.sentence.calibration.threshold import f1_at
+from speechseg.sentence.calibration.threshold import held_out as answers_on
 from speechseg.sentence.methods.neural import Neural
-from speechseg.sentence.methods.neural.train.fitting import calibrated, with_audio_correction
+from speechseg.sentence.methods.neural.train.finishing import calibrated, with_audio_correction
 
 DEV_SETS = ("icsi", "ami", "librispeech", "rhapsodie")
 THRESHOLDS, SMOOTHING_STEPS = np.arange(10, 81) / 100, 7
@@ -36,18 +37,18 @@ def main() -> None:
     if not isinstance(method, Neural):
         parser.error(f"{job.network} is not a neural model")
 
-    dev = {name: sets.examples(job.corpora, name, "dev") for name in DEV_SETS if name not in job.without}
+    dev = {name: held_out.examples(job.corpora, name, "dev") for name in DEV_SETS if name not in job.without}
     if "earnings" not in job.without:
         # The four recognisers heard the same calls, so each call is taken from one of them.
-        heard_by = [sets.examples(job.corpora, name, "dev") for name in sets.RECOGNISERS]
+        heard_by = [held_out.examples(job.corpora, name, "dev") for name in held_out.RECOGNISERS]
         dev["earnings"] = [call for number, calls in enumerate(heard_by) for call in calls[number :: len(heard_by)]]
     if not job.without:
-        heard = sets.examples(job.corpora, "librispeech", "train", with_audio=True)
+        heard = held_out.examples(job.corpora, "librispeech", "train", with_audio=True)
         method = with_audio_correction(method, heard, frozenset(column_names()))
     method = calibrated(method, [example for examples in dev.values() for example in examples])
 
     # Every kind of speech counts alike, though the meetings have ten times the words of the books.
-    answers = [held_out(method, examples) for examples in dev.values()]
+    answers = [answers_on(method, examples) for examples in dev.values()]
     curve = [np.mean([f1_at(*answer, threshold) for answer in answers]) for threshold in THRESHOLDS]
     threshold = float(THRESHOLDS[np.convolve(curve, np.ones(SMOOTHING_STEPS), "same").argmax()])
     score = {name: round(f1_at(*answer, threshold), 1) for name, answer in zip(dev, answers, strict=True)}

@@ -6,7 +6,7 @@ import tomllib
 from collections import Counter
 from pathlib import Path
 
-import corpora
+from steps.passages import earnings, marked_ctm, podcasts
 
 from speechseg.models import Model, save_model
 from speechseg.sentence.methods.neural import Neural
@@ -20,11 +20,11 @@ from speechseg.sentence.methods.neural.vocabulary import Vocabulary
 def read_corpus(name: str, data: Path, capitalised: Counter[str]) -> dict[str, list[Passage]]:
     """The corpus's passages, by their source's name in the mix."""
     if name == "podcasts":
-        return {name: list(corpora.podcasts(data / "podcasts", capitalised))}
+        return {name: list(podcasts(data / "podcasts", capitalised))}
     if name == "earnings":
-        timed, untimed = corpora.earnings(data / "earnings22", capitalised)
+        timed, untimed = earnings(data / "earnings22", capitalised)
         return {"earnings_timed": timed, "earnings_untimed": untimed}
-    recordings = corpora.marked_ctm(data / "corpora" / name / "train.ctm.gz")
+    recordings = marked_ctm(data / "corpora" / name / "train.ctm.gz")
     passages = {name: [channel for channels in recordings for channel in channels]}
     if name in ("icsi", "ami"):
         passages[f"{name}_one_microphone"] = [one_microphone(channels) for channels in recordings]

@@ -14,11 +14,12 @@ VERSION = 1
 
 def render(segmentation: Segmentation, options: WriteOptions) -> str:
     language = "" if segmentation.language is None else f', "language": {_string(segmentation.language)}'
+    model = "" if segmentation.model is None else f', "model": {_string(segmentation.model)}'
     edited = ', "edited": true' if segmentation.edited else ""
     sentences = ", ".join([_sentence(sentence, options.posteriors) for sentence in segmentation.sentences])
     topics = ", ".join(map(_topic, segmentation.topics))
     return one_line(
-        f'{{"version": {VERSION}, "recording": {_string(segmentation.recording)}{language}{edited}, '
+        f'{{"version": {VERSION}, "recording": {_string(segmentation.recording)}{language}{model}{edited}, '
         f'"sentences": [{sentences}], "topics": [{topics}]}}'
     )
 

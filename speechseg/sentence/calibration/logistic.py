@@ -23,20 +23,22 @@ def three_way(end: Floats, question: Floats | float) -> Posteriors:
     return np.stack([1 - end, end * (1 - question), end * question], axis=1)
 
 
-def fit_logistic(scores: Floats, targets: NDArray[np.bool_], strength: float = 1.0) -> Floats:
+def fit_logistic(
+    scores: Floats, targets: NDArray[np.bool_], strength: float | Floats = 1.0, centre: Floats | None = None
+) -> Floats:
     """Weights w, with the intercept last, for P(target) = sigmoid(w · [scores, 1]), by Newton's method.
 
-    A Gaussian prior of precision `strength` is centred on the plain mean of the scores. With little held-out data,
-    or a single class in it, the scores are therefore left much as they were.
+    A Gaussian prior of precision `strength` is centred on `centre`, by default the plain mean of the scores. With
+    little held-out data, or a single class in it, the scores are therefore left much as they were.
     """
     design = np.column_stack([scores, np.ones(len(scores))]).astype(np.float64)
-    centre = np.append(np.full(scores.shape[1], 1 / scores.shape[1]), 0.0)
+    if centre is None:
+        centre = np.append(np.full(scores.shape[1], 1 / scores.shape[1]), 0.0)
 
     def loss(weights: Floats) -> float:
         margins = design @ weights
-        return np.logaddexp(0, np.where(targets, -margins, margins)).sum() + strength / 2 * np.sum(
-            (weights - centre) ** 2
-        )
+        penalty = np.sum(strength * (weights - centre) ** 2) / 2
+        return np.logaddexp(0, np.where(targets, -margins, margins)).sum() + penalty
 
     weights = np.zeros_like(centre)
     current = loss(weights)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from speechseg.prosody.table import ACOUSTIC_COLUMNS, Column, GapTable
 from speechseg.prosody.timeline import Timeline
 from speechseg.prosody.timing import timing_columns
-from speechseg.sentence.calibration.logistic import sigmoid
+from speechseg.sentence.calibration.logistic import fit_logistic, sigmoid
 from speechseg.sentence.method import finite
 
 AUDIO_COLUMNS = tuple(name for group in ("pitch", "duration", "energy") for name in ACOUSTIC_COLUMNS[group])
@@ -61,6 +61,10 @@ class AudioCorrection:
     def columns(self) -> frozenset[str]:
         return frozenset([*self.terms, *["silence"] * self.measures_pauses])
 
+    def keeping(self, allowed: frozenset[str]) -> AudioCorrection:
+        terms = {name: term for name, term in self.terms.items() if name in allowed}
+        return AudioCorrection(terms, self.measures_pauses and "silence" in allowed)
+
     def log_odds(self, gaps: GapTable) -> NDArray[np.floating]:
         total = np.zeros(len(gaps))
         for name, (centre, spread, weight) in self.terms.items():
@@ -90,13 +94,9 @@ class AudioCorrection:
                 )
                 design.append(_standard(values, *scales[name]))
         # This corpus's own slope and intercept are fitted and dropped, lest the other weights stand in for them.
-        columns = np.stack([*design, log_odds, np.ones(len(ends))], axis=1)
         precision = np.append(np.full(len(design), L2_WEIGHT), [1.0, 1.0])
-        weights = np.zeros(len(precision))
-        for _ in range(50):
-            fitted = sigmoid(log_odds + columns @ weights)
-            curvature = (columns.T * (fitted * (1 - fitted))) @ columns + np.diag(precision)
-            weights -= 0.5 * np.linalg.solve(curvature, columns.T @ (fitted - ends) + precision * weights)
+        unchanged = np.append(np.zeros(len(design)), [1.0, 0.0])
+        weights = fit_logistic(np.stack([*design, log_odds], axis=1), ends, precision, unchanged)
         terms = {name: (*scale, float(weight)) for (name, scale), weight in zip(scales.items(), weights, strict=False)}
         return cls(terms, "silence" in allowed and any(np.isfinite(table.column("silence")).any() for table in tables))
 

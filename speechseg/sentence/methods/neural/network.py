@@ -1,4 +1,4 @@
-"""The network's forward pass in numpy: embeddings and cues, two bidirectional LSTM layers, and a small head."""
+"""The forward pass in numpy: word vectors and inputs, two bidirectional LSTM layers, and a small output network."""
 
 from __future__ import annotations
 
@@ -8,6 +8,8 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+
+from speechseg.windows import windows
 
 Floats = NDArray[np.float32]
 
@@ -22,41 +24,41 @@ WINDOWS_AT_ONCE = 32
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """Weights by their names in `torch_network.Tagger`, plus `embedding`."""
+    """Weights by their names in `torch_network.Tagger`, beside those that turn words into vectors."""
 
     weights: Mapping[str, Floats]
 
-    def outputs(self, rows: NDArray[np.int64], cues: Floats) -> Floats:
-        """Shape (words, OUTPUTS), from each word's embedding rows and cues."""
-        count = len(rows)
-        result = np.empty((count, OUTPUTS), np.float32)
+    def embed(self, rows: NDArray[np.int64]) -> Floats:
+        """Each word's vector: the sum of its rows of the embedding table."""
+        embedding = self.weights["embedding"]
+        words = embedding[rows[..., 0]]
+        for column in range(1, rows.shape[-1]):
+            words += embedding[rows[..., column]]
+        return words
+
+    def outputs(self, words: Floats, inputs: Floats) -> Floats:
+        """A row of outputs for each word, from its vector and its `network_inputs`."""
+        count = len(words)
+        result = np.empty((count, len(self.weights["output.bias"])), np.float32)
         if count == 0:
             return result
-        stride = WINDOW - 2 * MARGIN
-        windows = max(-(-(count - 2 * MARGIN) // stride), 1)
-        length = min(-(-(count - 2 * MARGIN) // windows) + 2 * MARGIN, count)
-        firsts = np.linspace(0, count - length, windows).round().astype(np.intp)
-        # Each word is answered by the window in whose middle it lies.
-        edges = np.concatenate([[0], (firsts[1:] + firsts[:-1] + length) // 2, [count]])
-        for group in np.array_split(np.arange(windows), -(-windows // WINDOWS_AT_ONCE)):
+        length, firsts, edges = windows(count, WINDOW, MARGIN)
+        for group in np.array_split(np.arange(len(firsts)), -(-len(firsts) // WINDOWS_AT_ONCE)):
             at = np.arange(length)[:, None] + firsts[group]
-            answers = self.windows(rows[at], cues[at])
+            answers = self.windows(words[at], inputs[at])
             for column, window in enumerate(group):
                 first, stop = edges[window : window + 2]
                 result[first:stop] = answers[first - firsts[window] : stop - firsts[window], column]
         return result
 
-    def windows(self, rows: NDArray[np.int64], cues: Floats) -> Floats:
+    def windows(self, words: Floats, inputs: Floats) -> Floats:
         """The outputs for windows of equal length; the axes are (step, window, ...)."""
-        embedding = self.weights["embedding"]
-        words = embedding[rows[..., 0]]
-        for column in range(1, rows.shape[-1]):
-            words += embedding[rows[..., column]]
-        heard = np.maximum(self._linear("cues", cues), 0)
-        states = np.concatenate([words, heard], axis=-1)
+        # "cues" is the stored name of the layer over the inputs.
+        timing = np.maximum(self._linear("cues", inputs), 0)
+        states = np.concatenate([words, timing], axis=-1)
         for layer in self._layers:
             states = _bidirectional(states, *layer)
-        return self._linear("output", np.maximum(self._linear("head", np.concatenate([states, heard], axis=-1)), 0))
+        return self._linear("output", np.maximum(self._linear("head", np.concatenate([states, timing], axis=-1)), 0))
 
     def _linear(self, name: str, values: Floats) -> Floats:
         flat = values.reshape(-1, values.shape[-1]) @ self.weights[f"{name}.weight"].T

@@ -15,16 +15,16 @@ def inputs(count, rows, seed=0):
 @pytest.mark.parametrize("count", [1, 2, 57, WINDOW])
 def test_numpy_gives_the_outputs_of_torch_for_the_bundled_weights(count):
     torch = pytest.importorskip("torch", reason='needs the "train" extra')
-    from speechseg.sentence.methods.neural.train.torch_network import Tagger
+    from speechseg.sentence.methods.neural.train.torch_network import Shape, Tagger
 
     network = load_model(None).method.network
-    tagger = Tagger().eval()
+    tagger = Tagger(Shape()).eval()
     tagger.load_state_dict({name: torch.tensor(network.weights[name]) for name in tagger.state_dict()})
     rows, cues = inputs(count, len(network.weights["embedding"]))
     with torch.no_grad():
         words = torch.tensor(network.weights["embedding"])[torch.tensor(rows)].sum(1)
         expected = tagger(words[:, None], torch.tensor(cues)[:, None])[:, 0].numpy()
-    np.testing.assert_allclose(network.outputs(rows, cues), expected, atol=2e-3)
+    np.testing.assert_allclose(network.outputs(network.embed(rows), cues), expected, atol=2e-3)
 
 
 class Echo(Network):
@@ -40,7 +40,7 @@ class Echo(Network):
 @pytest.mark.parametrize("count", [0, 1, 39, 40, 41, WINDOW, WINDOW + 1, 472, 473, 1000, 7001, 20_000])
 def test_every_word_is_answered_once_and_with_context_on_both_sides(count):
     positions = np.arange(count)
-    answers = Echo({}).outputs(positions[:, None], np.zeros((count, 1), np.float32))
+    answers = Echo({"output.bias": np.zeros(OUTPUTS)}).outputs(positions[:, None], np.zeros((count, 1), np.float32))
     assert answers[:, 0].tolist() == positions.tolist()
     assert (answers[:, 1] >= np.minimum(np.minimum(positions, positions[::-1]), 19)).all()
 

@@ -39,7 +39,8 @@ def _transcript(node: Node) -> Transcript:
         raise node.error("some words have times and some have none")
     topics = _topics(node, "topics", 0, len(sentences))
     name, language = node.get("recording").text(), node.get("language").label()
-    return Transcript(name, words, language=language, sentences=sentences, topics=topics, edited=edited)
+    model = node.get("model").label()
+    return Transcript(name, words, language=language, sentences=sentences, topics=topics, edited=edited, model=model)
 
 
 def _topics(node: Node, key: str, first: int, stop: int) -> tuple[Topic, ...]:

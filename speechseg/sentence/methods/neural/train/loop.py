@@ -13,13 +13,12 @@ from numpy.typing import NDArray
 
 from speechseg.errors import MissingExtraError
 from speechseg.prosody.timing import timing_columns
-from speechseg.sentence.method import NONE
 from speechseg.sentence.methods.neural.inputs import INPUT_COLUMNS, network_inputs
 from speechseg.sentence.methods.neural.network import Floats, Network
 from speechseg.sentence.methods.neural.train.passage import UNLABELLED, Passage
 from speechseg.sentence.methods.neural.train.vary_times import vary_times
 from speechseg.sentence.methods.neural.train.vary_words import vary_words
-from speechseg.sentence.methods.neural.train.voices import Voice
+from speechseg.sentence.methods.neural.train.voices import Voice, draw_voice
 from speechseg.sentence.methods.neural.vocabulary import (
     NOTHING,
     PAIR_COLUMN,
@@ -84,24 +83,16 @@ class Curriculum:
     columns: frozenset[str] = INPUT_COLUMNS
 
     def batches(self, count: int, size: int, random: Generator) -> Iterator[Windows]:
-        for done in range(0, count, POOL_BATCHES):
-            late = done / count
+        def draw(late: float) -> Windows:
             shares = np.array([(1 - late) * source.early_share + late * source.late_share for source in self.sources])
-            wanted = min(POOL_BATCHES, count - done)
-            pool, filled = [], 0
-            while filled < wanted * size:
-                pool.append(self._windows(self.sources[random.choice(len(shares), p=shares / shares.sum())], random))
-                filled += len(pool[-1][0])
-            rows, values, targets = (np.concatenate(part) for part in zip(*pool, strict=True))
-            for chosen in random.permutation(filled)[: wanted * size].reshape(wanted, -1):
-                yield _steps_first(rows[chosen]), _steps_first(values[chosen]), _steps_first(targets[chosen])
+            return self._windows(self.sources[random.choice(len(shares), p=shares / shares.sum())], random)
+
+        return shuffled_batches(draw, count, size, random)
 
     def _windows(self, source: TrainingSource, random: Generator) -> Windows:
         passage = source.stretch(random)
         if self.voices and random.random() < source.voiced_share:
-            shares = np.array([share for share, _ in self.voices])
-            group = self.voices[random.choice(len(shares), p=shares / shares.sum())][1]
-            voice = group[int(random.integers(len(group)))]
+            voice = draw_voice(self.voices, random)
             passage = voice.hesitate(passage, random)
             rows = self.vocabulary.rows(passage.tokens.tolist())
             passage = voice.say(passage, self.usual_stretch[rows[:, WORD_COLUMN]], random)
@@ -113,8 +104,7 @@ class Curriculum:
         rows = hidden_rows(len(tokens)) if wordless else self.vocabulary.rows(tokens)
         kept = {name: column for name, column in columns.items() if name in self.columns}
         values = network_inputs(tokens, kept, self.usual_stretch[rows[:, WORD_COLUMN]])
-        targets = np.stack([passage.ends, passage.commas, passage.capitals], axis=1)
-        targets[passage.ends != NONE, 1] = UNLABELLED
+        targets = passage.targets()
         if wordless:
             targets[:, 1:] = UNLABELLED
         else:
@@ -124,11 +114,28 @@ class Curriculum:
                 rows[forgotten] = random.integers(RESERVED, RESERVED + PIECE_ROWS, rows[forgotten].shape)
             rows[forgotten, WORD_COLUMN] = UNKNOWN
             rows[forgotten | np.roll(forgotten, -1) | (random.random(len(rows)) < PAIR_DROPOUT), PAIR_COLUMN] = NOTHING
-        # A passage shorter than a window is repeated to fill it.
-        count = max(len(rows) // WINDOW, 1)
-        at = (random.integers(max(len(rows) - count * WINDOW, 0) + 1) + np.arange(count * WINDOW)) % len(rows)
-        at = at.reshape(count, WINDOW)
+        at = cut_windows(len(rows), random)
         return rows[at], values[at], targets[at]
+
+
+def cut_windows(words: int, random: Generator) -> NDArray[np.intp]:
+    """Word indices, shape (windows, WINDOW). A passage shorter than a window is repeated to fill it."""
+    count = max(words // WINDOW, 1)
+    at = (random.integers(max(words - count * WINDOW, 0) + 1) + np.arange(count * WINDOW)) % words
+    return at.reshape(count, WINDOW)
+
+
+def shuffled_batches(draw: Callable[[float], Windows], count: int, size: int, random: Generator) -> Iterator[Windows]:
+    """Batches with the axes (step, window, ...). `draw` maps the share of the run done to one stretch's windows."""
+    for done in range(0, count, POOL_BATCHES):
+        wanted = min(POOL_BATCHES, count - done)
+        pool, filled = [], 0
+        while filled < wanted * size:
+            pool.append(draw(done / count))
+            filled += len(pool[-1][0])
+        rows, values, targets = (np.concatenate(part) for part in zip(*pool, strict=True))
+        for chosen in random.permutation(filled)[: wanted * size].reshape(wanted, -1):
+            yield _steps_first(rows[chosen]), _steps_first(values[chosen]), _steps_first(targets[chosen])
 
 
 def _steps_first(windows: NDArray[Any]) -> NDArray[Any]:
@@ -143,20 +150,32 @@ def learn(
     start: Mapping[str, Floats] | None = None,
     pace: float = 1.0,
 ) -> Network:
-    """Train on this many words, from scratch or from the weights `start`; the rate warms up, holds, then falls."""
+    """Train on this many words, from scratch or from the weights `start`."""
     try:
-        from speechseg.sentence.methods.neural.train.torch_network import Batch, Learner
+        from speechseg.sentence.methods.neural.train.torch_network import EmbeddingLearner
     except ModuleNotFoundError as error:
         raise MissingExtraError("training the neural method", "train") from error
 
-    learner = Learner(len(curriculum.vocabulary), seed, start)
+    learner = EmbeddingLearner(len(curriculum.vocabulary), seed, start)
+    run_steps(learner.step, curriculum.batches, words, seed, lambda message: progress(f"neural: {message}"), pace)
+    return Network(learner.weights())
+
+
+def run_steps(
+    step: Callable[[Windows, float], float],
+    batches: Callable[[int, int, Generator], Iterator[Windows]],
+    words: int,
+    seed: int,
+    progress: Callable[[str], None],
+    pace: float,
+) -> None:
+    """The learning rate warms up, holds, then falls."""
     size = min(max(words // (WINDOW * WANTED_STEPS), FEWEST_WINDOWS), MOST_WINDOWS)
     steps = max(words // (size * WINDOW), 1)
     losses = []
-    for step, windows in enumerate(curriculum.batches(steps, size, np.random.default_rng(seed))):
-        schedule = min((step + 1) / min(100, steps / 10), 1, (steps - step) / (0.7 * steps))
-        losses.append(learner.step(Batch(*windows), pace * schedule))
-        if (step + 1) % max(steps // 20, 1) == 0:
-            progress(f"neural: step {step + 1} of {steps}, loss {np.mean(losses):.4f}")
+    for done, windows in enumerate(batches(steps, size, np.random.default_rng(seed))):
+        schedule = min((done + 1) / min(100, steps / 10), 1, (steps - done) / (0.7 * steps))
+        losses.append(step(windows, pace * schedule))
+        if (done + 1) % max(steps // 20, 1) == 0:
+            progress(f"step {done + 1} of {steps}, loss {np.mean(losses):.4f}")
             losses.clear()
-    return Network(learner.weights())

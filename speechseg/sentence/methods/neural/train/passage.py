@@ -13,8 +13,10 @@ from speechseg.prosody.timeline import Timeline
 from speechseg.sentence.method import NONE, Example
 
 UNLABELLED = -1
+SMALL, CAPITALISED, ACRONYM = range(3)
 # Text in which fewer gaps than this have a comma, or fewer words a capital, was saved without them.
 LEAST_MARKED = 0.005
+COMMAS = tuple(",;:，；：、،؛፣၊")
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +28,7 @@ class Passage:
     commas: NDArray[np.int8]
     """1 where a comma follows; UNLABELLED if the source has no commas."""
     capitals: NDArray[np.int8]
-    """1 where the word has a capital of its own; UNLABELLED at a sentence's start and in a source without case."""
+    """SMALL, CAPITALISED or ACRONYM; UNLABELLED at a sentence's start and in a source without case."""
     start: NDArray[np.float64]
     end: NDArray[np.float64]
     speaker: NDArray[np.int32]
@@ -35,11 +37,11 @@ class Passage:
     @classmethod
     def of(cls, texts: Sequence[str], tokens: Sequence[str], ends: NDArray[np.int8], timeline: Timeline) -> Passage:
         """Commas and capitals are read from the words' `texts`."""
-        commas = np.array([text.rstrip("\"'”’)").endswith((",", ";", ":")) for text in texts], np.int8)
-        capitals = np.array([text != text.lower() for text in texts], np.int8)
+        commas = np.array([text.rstrip("\"'”’)»」』）").endswith(COMMAS) for text in texts], np.int8)
+        capitals = np.array([_case(text) for text in texts], np.int8)
         if commas.mean() < LEAST_MARKED:
             commas[:] = UNLABELLED
-        if not LEAST_MARKED < capitals.mean() < 0.5:
+        if not LEAST_MARKED < np.mean(capitals != SMALL) < 0.5:
             capitals[:] = UNLABELLED
         capitals[np.append(True, ends[:-1] != NONE)] = UNLABELLED
         start, end = (np.where(timeline.estimated, np.nan, times) for times in (timeline.start, timeline.end))
@@ -60,10 +62,21 @@ class Passage:
     def timeline(self) -> Timeline:
         return Timeline(self.start, self.end, self.speaker, np.zeros(len(self), np.bool_))
 
+    def targets(self) -> NDArray[np.int8]:
+        """The end, comma and capital labels side by side. A comma is learnt only where no sentence ends."""
+        commas = np.where(self.ends == NONE, self.commas, UNLABELLED).astype(np.int8)
+        return np.stack([self.ends, commas, self.capitals], axis=1)
+
     @property
     def pauses(self) -> NDArray[np.float64]:
         """The pause after each word, and none after the last."""
         return np.append(np.maximum(self.start[1:] - self.end[:-1], 0), 0)
+
+
+def _case(text: str) -> int:
+    if text == text.lower():
+        return SMALL
+    return ACRONYM if text.isupper() and sum(map(str.isalpha, text)) > 1 else CAPITALISED
 
 
 def with_neighbours(channels: Sequence[Passage]) -> list[Passage]:
@@ -72,15 +85,22 @@ def with_neighbours(channels: Sequence[Passage]) -> list[Passage]:
     return [replace(channel, others=(*lines[:n], *lines[n + 1 :])) for n, channel in enumerate(channels)]
 
 
-def recordings_of(examples: Sequence[Example]) -> list[list[Passage]]:
-    """The examples' channels, grouped by recording."""
-    grouped: dict[object, list[Passage]] = {}
+def passages_by_example(examples: Sequence[Example]) -> list[tuple[Example, Passage]]:
+    """Each example that has words, with its passage, which knows the other channels of its recording."""
+    grouped: dict[object, list[tuple[Example, Passage]]] = {}
     for number, example in enumerate(examples):
-        words = example.gaps.words
-        if words:
+        if words := example.gaps.words:
             passage = Passage.of([word.text for word in words], example.gaps.tokens, example.labels, Timeline.of(words))
-            grouped.setdefault(example.recording or number, []).append(passage)
-    return [with_neighbours(channels) for channels in grouped.values()]
+            grouped.setdefault(example.recording or number, []).append((example, passage))
+    return [
+        (example, passage)
+        for pairs in grouped.values()
+        for (example, _), passage in zip(pairs, with_neighbours([passage for _, passage in pairs]), strict=True)
+    ]
+
+
+def passages_of(examples: Sequence[Example]) -> list[Passage]:
+    return [passage for _, passage in passages_by_example(examples)]
 
 
 def one_microphone(channels: Sequence[Passage]) -> Passage:

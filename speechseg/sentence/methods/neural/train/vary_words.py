@@ -24,14 +24,19 @@ def vary_words(passage: Passage, random: Generator) -> Passage:
     if random.random() < 0.6:
         passage = written_forms(passage)
     if random.random() < 0.5:
-        tokens = passage.tokens
-        hesitant = np.array([token in FILLERS or token[-1] == "-" for token in tokens])
-        if random.random() < 0.5:
-            hesitant[:-1] |= (tokens[:-1] == tokens[1:]) & (passage.ends[:-1] == NONE)
-        passage = without(passage, hesitant)
+        passage = without_hesitations(passage, random)
     if random.random() < 0.5:
-        passage = _misheard(passage, random.uniform(0, 0.1), random)
+        passage = misheard(passage, random.uniform(0, 0.1), random)
     return passage
+
+
+def without_hesitations(passage: Passage, random: Generator) -> Passage:
+    """No fillers or cut-off words, and half the time no repeated ones."""
+    tokens = passage.tokens
+    hesitant = np.array([token in FILLERS or token[-1] == "-" for token in tokens])
+    if random.random() < 0.5:
+        hesitant[:-1] |= (tokens[:-1] == tokens[1:]) & (passage.ends[:-1] == NONE)
+    return without(passage, hesitant)
 
 
 def without(passage: Passage, dropped: NDArray[np.bool_]) -> Passage:
@@ -44,7 +49,7 @@ def without(passage: Passage, dropped: NDArray[np.bool_]) -> Passage:
     return replace(passage[firsts], ends=ends, commas=commas)
 
 
-def _misheard(passage: Passage, rate: float, random: Generator) -> Passage:
+def misheard(passage: Passage, rate: float, random: Generator) -> Passage:
     wrong = random.random(len(passage)) < rate
     tokens, capitals = passage.tokens.copy(), passage.capitals.copy()
     tokens[wrong], capitals[wrong] = random.choice(passage.tokens, wrong.sum()), UNLABELLED

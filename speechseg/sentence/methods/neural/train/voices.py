@@ -96,6 +96,13 @@ class Voice:
         return replace(passage, start=start, end=start + length, others=())
 
 
+def draw_voice(groups: Sequence[tuple[float, Sequence[Voice]]], random: Generator) -> Voice:
+    """`groups` holds each group of voices with its share."""
+    shares = np.array([share for share, _ in groups])
+    group = groups[random.choice(len(shares), p=shares / shares.sum())][1]
+    return group[int(random.integers(len(group)))]
+
+
 def voices_of(passages: Sequence[Passage], vocabulary: Vocabulary, usual: NDArray[np.floating]) -> list[Voice]:
     """A voice for every few minutes of the timed passages, which is usually one speaker in one style."""
     random = np.random.default_rng(0)

@@ -10,7 +10,7 @@ from speechseg.prosody.table import column_names
 from speechseg.sentence.decode.decoder import decode
 from speechseg.sentence.method import TrainOptions
 from speechseg.sentence.methods.neural import Neural
-from speechseg.sentence.methods.neural.train.fitting import calibrated, with_audio_correction
+from speechseg.sentence.methods.neural.train.finishing import calibrated, with_audio_correction
 
 
 @pytest.fixture(scope="module")

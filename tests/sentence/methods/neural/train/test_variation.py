@@ -3,7 +3,7 @@ import pytest
 
 from speechseg.prosody.timeline import Timeline
 from speechseg.sentence.method import NONE, STATEMENT
-from speechseg.sentence.methods.neural.train.passage import Passage, one_microphone, recordings_of
+from speechseg.sentence.methods.neural.train.passage import Passage, one_microphone, passages_of
 from speechseg.sentence.methods.neural.train.vary_times import vary_times
 from speechseg.sentence.methods.neural.train.vary_words import without, written_forms
 from speechseg.sentence.methods.neural.train.voices import Voice
@@ -44,7 +44,7 @@ def test_one_microphone_loses_what_is_said_under_another_speaker():
 
 @pytest.mark.parametrize("seed", range(40))
 def test_varied_times_are_valid_spans_or_all_unknown(talk, seed):
-    [[original]] = recordings_of([talk(1, 20)])
+    [original] = passages_of([talk(1, 20)])
     varied = vary_times(original, np.random.default_rng(seed), 0.1)
     assert len(varied) == len(original)
     assert np.isnan(varied.start).all() or (varied.end >= varied.start).all()

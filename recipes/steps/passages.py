@@ -7,17 +7,20 @@ import gzip
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 
+from speechseg.formats.read.assembly.words import split_text
+from speechseg.prose import marked_ends
 from speechseg.prosody.timeline import Timeline
 from speechseg.sentence.method import NONE, QUESTION, STATEMENT
 from speechseg.sentence.methods.neural.train.passage import UNLABELLED, Passage, with_neighbours
 from speechseg.tokens import token
+from speechseg.transcript import Word
 
 TITLES = frozenset({"mr", "mrs", "ms", "dr", "st", "vs", "e.g", "i.e", "prof", "jr"})
 # Earnings-22's aligner lost its place now and then; such stretches serve as text only.
@@ -32,15 +35,16 @@ def passage(
     speakers: Sequence[str | None],
     times: np.ndarray | None = None,
     spellings: Counter[str] | None = None,
+    spell: Callable[[str], str] = token,
 ) -> Passage:
     """`spellings` gathers the words that have capitals of their own."""
     numbers: dict[str | None, int] = {None: -1}
     speaker = np.array([numbers.setdefault(name, len(numbers) - 1) for name in speakers], np.int32)
     start, end = np.full((2, len(texts)), np.nan) if times is None else times.T
-    tokens = [sys.intern(token(text)) for text in texts]
+    tokens = [sys.intern(spell(text)) for text in texts]
     made = Passage.of(texts, tokens, np.array(ends, np.int8), Timeline(start, end, speaker, np.zeros(len(texts), bool)))
     if spellings is not None:
-        spellings.update(texts[n].strip("\"'(),.;:?!").replace("’", "'") for n in np.flatnonzero(made.capitals == 1))
+        spellings.update(texts[n].strip("\"'(),.;:?!").replace("’", "'") for n in np.flatnonzero(made.capitals > 0))
     return made
 
 
@@ -48,7 +52,7 @@ def end_of(text: str) -> int:
     return {".": STATEMENT, "!": STATEMENT, "?": QUESTION}.get(text.rstrip("\"')”")[-1:], NONE)
 
 
-def marked_ctm(path: Path) -> list[list[Passage]]:
+def marked_ctm(path: Path, spell: Callable[[str], str] = token) -> list[list[Passage]]:
     """Each recording's channels, from a CTM whose words carry their sentence's final mark."""
     with gzip.open(path, "rt", encoding="utf8") as file:
         rows = [line.split() for line in file]
@@ -58,7 +62,7 @@ def marked_ctm(path: Path) -> list[list[Passage]]:
         for _, group in groupby(recording, key=lambda row: row[1]):
             _, _, starts, lengths, texts = zip(*group, strict=True)
             times = np.array([starts, lengths], float).cumsum(axis=0).T
-            channels.append(passage(texts, [end_of(text) for text in texts], [None] * len(texts), times))
+            channels.append(passage(texts, [end_of(text) for text in texts], [None] * len(texts), times, None, spell))
         recordings.append(with_neighbours(channels))
     return recordings
 
@@ -116,8 +120,42 @@ def _filled(part: Passage) -> Passage:
     return replace(part, start=start, end=end)
 
 
-def podcasts(folder: Path, spellings: Counter[str]) -> Iterator[Passage]:
-    for path in sorted(folder.glob("*/*.md")):
+def punctuated(
+    turns: Sequence[tuple[str | None, str]],
+    language: str,
+    spellings: Counter[str] | None = None,
+    spell: Callable[[str], str] = token,
+) -> Passage:
+    """Punctuated text in any language, from (speaker, text) pairs. Each text ends a sentence."""
+    texts: list[str] = []
+    speakers: list[str | None] = []
+    stops = []
+    for speaker, line in turns:
+        if language == "en":
+            line = " ".join(_spoken_words(line))
+        first = len(texts)
+        for text, _ in split_text(line):
+            if any(map(str.isalnum, text)):
+                texts.append(text)
+            elif len(texts) > first:
+                texts[-1] += text
+        speakers += [speaker] * (len(texts) - first)
+        stops.append(len(texts) - 1)
+    ends = marked_ends([Word(text) for text in texts], language)
+    ends[stops] = np.maximum(ends[stops], STATEMENT)
+    made = passage(texts, ends, speakers, None, spellings, spell)
+    made.capitals[[n for n, text in enumerate(texts) if n and texts[n - 1][-1] == ":"]] = UNLABELLED
+    return _without_quoted_capitals(made, texts)
+
+
+def _without_quoted_capitals(made: Passage, texts: Sequence[str]) -> Passage:
+    """Direct speech opens with a capital that is not the word's own."""
+    made.capitals[[n for n, text in enumerate(texts) if text.startswith(tuple('"“„«'))]] = UNLABELLED
+    return made
+
+
+def podcasts(folder: Path, spellings: Counter[str], every: int = 1) -> Iterator[Passage]:
+    for path in sorted(folder.glob("*/*.md"))[::every]:
         texts: list[str] = []
         ends: list[int] = []
         speakers: list[str | None] = []
@@ -130,10 +168,7 @@ def podcasts(folder: Path, spellings: Counter[str]) -> Iterator[Passage]:
             ends += [_podcast_end(word, after) for word, after in zip(words, [*words[1:], ""], strict=False)]
             speakers += [speaker] * len(words)
         if len(texts) > 500:
-            episode = passage(texts, ends, speakers, spellings=spellings)
-            # Direct speech opens with a capital that is not the word's own.
-            episode.capitals[[n for n, text in enumerate(texts) if text.startswith(('"', "“"))]] = UNLABELLED
-            yield episode
+            yield _without_quoted_capitals(passage(texts, ends, speakers, spellings=spellings), texts)
 
 
 def _spoken_words(line: str) -> list[str]:

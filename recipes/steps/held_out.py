@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from corpora import end_of
 
 from speechseg.audio import find_audio
 from speechseg.evaluation.transfer import transfer_labels
@@ -14,21 +13,30 @@ from speechseg.prosody.extract import extract
 from speechseg.prosody.measure import measure
 from speechseg.sentence.method import Example
 from speechseg.transcript import Transcript, Word
+from steps.passages import end_of
 
 RECOGNISERS = ("kaldi", "google", "amazon", "speechmatics")
+READING_RECOGNISERS = ("readings/aws", "readings/azure", "readings/google", "readings/whisper")
 
 
 def transcripts(corpora: Path, name: str, split: str) -> Iterator[Transcript]:
-    """`name` is a corpus, or a recogniser for its output on Earnings-21."""
-    if name in RECOGNISERS:
-        return read_transcripts(corpora / "earnings21" / split / f"{name}.ctm.gz")
+    """`name` is a corpus, a recogniser for its output on Earnings-21, or such a pair as readings/whisper."""
+    if folder := _recognised(corpora, name, split):
+        return read_transcripts(folder / f"{Path(name).name}.ctm.gz")
     found = read_transcripts(corpora / name / f"{split}.ctm.gz", ReadOptions())
     return (replace(transcript, language="fr") for transcript in found) if name == "rhapsodie" else found
 
 
-def call_reference(corpora: Path, split: str, call: str) -> list[Word]:
-    text = (corpora / "earnings21" / split / "reference" / f"{call}.txt").read_text("utf8")
-    return [Word(word) for word in text.split()]
+def _recognised(corpora: Path, name: str, split: str) -> Path | None:
+    if name in READING_RECOGNISERS:
+        return corpora / "readings" / split
+    return corpora / "earnings21" / split if name in RECOGNISERS else None
+
+
+def reference(corpora: Path, name: str, split: str, recording: str) -> list[Word] | None:
+    """The true words, where `name` is a recogniser."""
+    folder = _recognised(corpora, name, split)
+    return folder and [Word(word) for word in (folder / "reference" / f"{recording}.txt").read_text("utf8").split()]
 
 
 def ends_of(words: list[Word] | tuple[Word, ...]) -> np.ndarray:
@@ -40,9 +48,8 @@ def examples(corpora: Path, name: str, split: str, with_audio: bool = False) -> 
     for transcript in transcripts(corpora, name, split):
         audio = find_audio(transcript, corpora / name / "audio") if with_audio else None
         for gaps in extract(transcript, measure(transcript, audio).tracks if audio else None):
-            if name in RECOGNISERS:
-                reference = call_reference(corpora, split, transcript.recording)
-                labels = transfer_labels(reference, ends_of(reference), gaps.words)
+            if true := reference(corpora, name, split, transcript.recording):
+                labels = transfer_labels(true, ends_of(true), gaps.words)
             else:
                 labels = ends_of(list(gaps.words))
             made.append(Example(gaps, labels, transcript.recording))

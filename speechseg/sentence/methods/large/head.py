@@ -1,0 +1,45 @@
+"""The head's forward pass in numpy: from the encoder's states to word vectors, then the shared network."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from speechseg.encoder import Encoding
+from speechseg.prosody.table import Column, GapTable
+from speechseg.sentence.methods.neural.inputs import network_inputs
+from speechseg.sentence.methods.neural.network import CAPITAL, Floats, Network
+
+ACRONYM = CAPITAL + 1
+"""The output that gives the log-odds that a word with a capital is all in capitals."""
+# A few dimensions of a state are a hundred deviations out at rare tokens.
+FURTHEST_DEVIATION = 6.0
+
+
+def text_key(gaps: GapTable) -> tuple[str, ...]:
+    """What a kept encoding is found by."""
+    return tuple(word.text for word in gaps.words)
+
+
+def word_places(encoding: Encoding) -> NDArray[np.intp]:
+    """Each word's first and last subword, and how it lies in them, from 0 to 3: 1 if the word before shares its
+    first subword, plus 2 if the word after shares its last."""
+    first, last = encoding.spans.T
+    shared = last[:-1] == first[1:]
+    return np.stack([first, last, np.append(0, shared) + 2 * np.append(shared, 0)], axis=1)
+
+
+def head_inputs(tokens: Sequence[str], columns: Mapping[str, Column]) -> Floats:
+    """The head has no vocabulary, and so no usual length for each word."""
+    return network_inputs(tokens, columns, np.zeros(len(tokens), np.float32))
+
+
+def head_outputs(head: Network, encoding: Encoding, inputs: Floats) -> Floats:
+    weights = head.weights
+    states = encoding.states.astype(np.float32)
+    states -= weights["state_mean"]
+    states /= weights["state_spread"]
+    states.clip(-FURTHEST_DEVIATION, FURTHEST_DEVIATION, out=states)
+    opening, closing = np.split(states @ weights["projection.weight"].T, 2, axis=1)
+    first, last, sharing = word_places(encoding).T
+    return head.outputs(opening[first] + closing[last] + weights["sharing.weight"][sharing], inputs)

@@ -1,0 +1,164 @@
+"""The `large` sentence method."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import ClassVar
+
+import numpy as np
+
+from speechseg.encoder import XLM_ROBERTA, Checkpoint, Encoder, Encoding, load_encoder, require_encoder
+from speechseg.errors import UsageError
+from speechseg.language import UNDETERMINED, base_code
+from speechseg.language.casing import capital, upper
+from speechseg.prosody.table import GapTable
+from speechseg.sentence.method import Example, Posteriors, Prediction, Stored, TrainOptions, finite
+from speechseg.sentence.methods.large.head import ACRONYM, head_inputs, head_outputs, text_key
+from speechseg.sentence.methods.neural import Neural
+from speechseg.sentence.methods.neural.calibrated import (
+    NO_TIMES,
+    WORDS_AND_TIMES,
+    NetworkMethod,
+    comma_probability,
+    has_times,
+)
+from speechseg.sentence.methods.neural.network import CAPITAL, Floats, Network
+
+# Chosen on dev. Both lie a little above the best F1, since a wrong mark distracts more than a missing one.
+COMMA_PROBABILITY, CAPITAL_LOG_ODDS = 0.42, 0.0
+WITH_ENGLISH = "with English, "
+ENGLISH_PART = "english"
+
+
+@dataclass(frozen=True, eq=False)
+class Large(NetworkMethod):
+    """The head reads the encoder's states and the times. In English, a `neural` network gives a second opinion.
+
+    That network has met twenty times as much English talk as the head has, and far more real pauses.
+    """
+
+    name: ClassVar[str] = "large"
+    accepts = frozenset({"adapt"})
+
+    head: Network
+    checkpoint: Checkpoint = XLM_ROBERTA
+    english: Neural | None = None
+    language_shifts: Mapping[str, float] = field(default_factory=dict)
+    """Added to the log-odds of an end in untimed text: languages differ in how freely they join clauses."""
+    knows_commas: bool = True
+    knows_capitals: bool = True
+    device: str = "cpu"
+    encodings: Mapping[tuple[str, ...], Encoding] = field(default_factory=dict, repr=False)
+    """By their words, texts that training reads again and again. Neither this nor `device` is stored."""
+
+    @classmethod
+    def check(cls, options: TrainOptions) -> None:
+        super().check(options)
+        if "lexical" not in options.groups:
+            raise UsageError("the large method reads words, and the lexical features are switched off")
+        require_encoder((cls.base(options) or cls).checkpoint)
+
+    @classmethod
+    def fit(cls, train: Sequence[Example], dev: Sequence[Example], options: TrainOptions) -> Large:
+        """Adapts the head in `options.trained` if there is one, and otherwise starts from nothing."""
+        from speechseg.sentence.methods.large.train.fitting import encode_examples, fit_head
+        from speechseg.sentence.methods.neural.train.finishing import calibrated, with_audio_correction
+        from speechseg.sentence.methods.neural.train.fitting import has_labels, input_columns
+        from speechseg.sentence.methods.neural.train.passage import passages_of
+
+        base, allowed = cls.base(options), frozenset(options.columns)
+        method = base or cls(Network({}), cls.checkpoint, knows_commas=False, knows_capitals=False)
+        passages, taught = passages_of(train), [example for example in train if len(example.gaps)]
+        encodings = encode_examples(method.encoder, [*taught, *dev], options.progress)
+        columns = input_columns(passages, options, base is not None)
+        method = replace(
+            method,
+            head=fit_head(taught, encodings, columns, options, base and base.head),
+            timing_columns=columns,
+            audio_correction=method.audio_correction.keeping(allowed),
+            # The second opinion would bring back the features that were switched off.
+            english=method.english if method.english and method.english.timing_columns <= allowed else None,
+            calibration={},
+            language_shifts={},
+            knows_commas=method.knows_commas or has_labels(passages, "commas"),
+            knows_capitals=method.knows_capitals or has_labels(passages, "capitals"),
+            encodings=encodings,
+        )
+        method = calibrated(with_audio_correction(method, taught, allowed), dev)
+        return replace(method, encodings={key: encodings[key] for key in (text_key(example.gaps) for example in dev)})
+
+    @property
+    def encoder(self) -> Encoder:
+        return load_encoder(self.checkpoint, self.device)
+
+    @property
+    def word_groups(self) -> frozenset[str]:
+        return frozenset({"lexical"})
+
+    @property
+    def languages(self) -> Sequence[str]:
+        return (*self.checkpoint.languages, UNDETERMINED)
+
+    def _second_opinion(self, gaps: GapTable) -> Neural | None:
+        return self.english if self.english and self.english.reads(gaps) else None
+
+    def kind(self, gaps: GapTable) -> str:
+        return (WITH_ENGLISH if self._second_opinion(gaps) else "") + (WORDS_AND_TIMES if has_times(gaps) else NO_TIMES)
+
+    def network_outputs(self, gaps: GapTable) -> Floats:
+        if not len(gaps):
+            return np.empty((2 if self._second_opinion(gaps) else 1, 0, ACRONYM + 1), np.float32)
+        encoding = self.encodings and self.encodings.get(text_key(gaps))
+        encoding = encoding or self.encoder.encode_words(gaps.words, gaps.language)
+        own = head_outputs(self.head, encoding, head_inputs(gaps.tokens, self.timing(gaps)))
+        if (english := self._second_opinion(gaps)) is None:
+            return own[None]
+        return np.stack([own, np.hstack([english.network_outputs(gaps)[0], own[:, ACRONYM:]])])
+
+    def posteriors_from(self, gaps: GapTable, outputs: Floats, shift: float = 0.0) -> Posteriors:
+        if not has_times(gaps):
+            shift += self.language_shifts.get(base_code(gaps.language or "en"), 0.0)
+        return super().posteriors_from(gaps, outputs, shift)
+
+    def predict(self, gaps: GapTable) -> Prediction:
+        each = self.network_outputs(gaps)
+        posteriors, outputs = self.posteriors_from(gaps, each), each.mean(axis=0)
+        english = self._second_opinion(gaps)
+        unusual = (english and english.spellings) or {}
+        spellings = {}
+        for at in np.flatnonzero(outputs[:, CAPITAL] > CAPITAL_LOG_ODDS).tolist() if self.knows_capitals else ():
+            token = gaps.tokens[at]
+            spell = upper if outputs[at, ACRONYM] > 0 and "'" not in token else capital
+            spellings[at] = unusual.get(token) or spell(token, gaps.language)
+        commas = comma_probability(posteriors, outputs) > COMMA_PROBABILITY if self.knows_commas else None
+        return Prediction(posteriors, commas, spellings)
+
+    def store(self) -> Stored:
+        settings = {
+            "checkpoint": asdict(self.checkpoint),
+            **self.shared_settings(),
+            "language_shifts": self.language_shifts,
+            "knows_commas": self.knows_commas,
+            "knows_capitals": self.knows_capitals,
+        }
+        arrays = {name: values.astype(np.float16) for name, values in self.head.weights.items()}
+        return Stored(settings, arrays, parts={ENGLISH_PART: self.english} if self.english else {})
+
+    @classmethod
+    def restore(cls, stored: Stored) -> Large:
+        settings, english = stored.settings, stored.parts.get(ENGLISH_PART)
+        if not isinstance(english, Neural | None):
+            raise TypeError("its English part is not a neural model")
+        checkpoint = Checkpoint(**settings["checkpoint"])
+        require_encoder(checkpoint, stored.device)
+        return cls(
+            Network({name: values.astype(np.float32) for name, values in stored.arrays.items()}),
+            checkpoint,
+            english,
+            {code: float(finite(shift)) for code, shift in settings["language_shifts"].items()},
+            bool(settings["knows_commas"]),
+            bool(settings["knows_capitals"]),
+            stored.device,
+            **cls.shared_fields(settings, {WITH_ENGLISH + kind: 2 for kind in (NO_TIMES, WORDS_AND_TIMES)}),
+        )

@@ -1,0 +1,1 @@
+"""Training the head. Only this needs torch."""

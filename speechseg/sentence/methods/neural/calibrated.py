@@ -1,0 +1,105 @@
+"""What the methods built on a network share: from its log-odds to posteriors."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from importlib.util import find_spec
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from speechseg.errors import MissingExtraError, UsageError
+from speechseg.prosody.table import Column, GapTable
+from speechseg.sentence.calibration.logistic import sigmoid, three_way
+from speechseg.sentence.method import NONE, QUESTION, STATEMENT, Posteriors, SentenceMethod, TrainOptions, finite
+from speechseg.sentence.methods.neural.audio_correction import AudioCorrection, with_measured_pauses
+from speechseg.sentence.methods.neural.inputs import INPUT_COLUMNS
+from speechseg.sentence.methods.neural.network import COMMA, Floats
+
+NO_WORDS, NO_TIMES, WORDS_AND_TIMES = "no words", "no times", "words and times"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class NetworkMethod(SentenceMethod):
+    """Networks read words and times; `audio_correction` then adds what pitch, energy and vowel length show.
+
+    Audio has a stage of its own because there is far less of it than of text, too little to train a network on.
+    """
+
+    timing_columns: frozenset[str] = INPUT_COLUMNS
+    audio_correction: AudioCorrection = field(default_factory=AudioCorrection)
+    calibration: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    """By `kind` of input, a weight for each network's log-odds of an end, and an intercept."""
+
+    @abstractmethod
+    def kind(self, gaps: GapTable) -> str:
+        """The key into `calibration`."""
+
+    @abstractmethod
+    def network_outputs(self, gaps: GapTable) -> Floats:
+        """Shape (networks, gaps, outputs)."""
+
+    @classmethod
+    def check(cls, options: TrainOptions) -> None:
+        cls.base(options)
+        if find_spec("torch") is None:
+            raise MissingExtraError(f"training the {cls.name} method", "train")
+
+    @classmethod
+    def base(cls, options: TrainOptions) -> Self | None:
+        """The method to adapt, if there is one."""
+        base = next((method for method in options.trained if isinstance(method, cls)), None)
+        if options.trained and base is None:
+            given = options.trained[0].name
+            raise UsageError(f"only a {cls.name} model can be adapted by this method, and this one is {given}")
+        return base
+
+    @property
+    def columns(self) -> frozenset[str]:
+        return self.timing_columns | self.audio_correction.columns
+
+    def timing(self, gaps: GapTable) -> dict[str, Column]:
+        """The columns that the network may see."""
+        columns = with_measured_pauses(gaps) if "silence" in self.columns else gaps.columns
+        return {name: values for name, values in columns.items() if name in self.timing_columns}
+
+    def posteriors(self, gaps: GapTable) -> Posteriors:
+        return self.posteriors_from(gaps, self.network_outputs(gaps))
+
+    def posteriors_from(self, gaps: GapTable, outputs: Floats, shift: float = 0.0) -> Posteriors:
+        *slopes, intercept = self.calibration.get(self.kind(gaps), (*[1 / len(outputs)] * len(outputs), 0.0))
+        end = slopes @ end_log_odds(outputs) + intercept + shift + self.audio_correction.log_odds(gaps)
+        return three_way(sigmoid(end), sigmoid((outputs[..., QUESTION] - outputs[..., STATEMENT]).mean(axis=0)))
+
+    def shared_settings(self) -> dict[str, Any]:
+        return {
+            "timing_columns": sorted(self.timing_columns),
+            "listener": self.audio_correction.settings(),
+            "calibration": {kind: list(line) for kind, line in self.calibration.items()},
+        }
+
+    @staticmethod
+    def shared_fields(settings: Mapping[str, Any], networks: Mapping[str, int]) -> dict[str, Any]:
+        """The reverse of `shared_settings`. `networks` counts them for each kind that has more than one."""
+        lines = {kind: finite(line, networks.get(kind, 1) + 1) for kind, line in settings["calibration"].items()}
+        return {
+            "timing_columns": frozenset(settings["timing_columns"]),
+            "audio_correction": AudioCorrection.from_settings(settings["listener"]),
+            "calibration": {kind: tuple(line.tolist()) for kind, line in lines.items()},
+        }
+
+
+def has_times(gaps: GapTable) -> bool:
+    return not np.isnan(gaps.column("word_duration")).all()
+
+
+def end_log_odds(outputs: Floats) -> NDArray[np.float64]:
+    return (np.logaddexp(outputs[..., STATEMENT], outputs[..., QUESTION]) - outputs[..., NONE]).astype(np.float64)
+
+
+def comma_probability(posteriors: Posteriors, outputs: Floats) -> NDArray[np.floating]:
+    """Of a comma or an end: a gap that was nearly an end reads better with a comma than with nothing."""
+    return 1 - posteriors[:, NONE] * sigmoid(-outputs[:, COMMA])
