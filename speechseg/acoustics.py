@@ -32,6 +32,7 @@ def analyse(
     *,
     align: bool = True,
     measure: bool = True,
+    voice_quality: bool = False,
     run_pipes: bool = False,
     jobs: int = 1,
 ) -> tuple[Transcript, Tracks]:
@@ -57,7 +58,7 @@ def analyse(
             transcript = _aligned(transcript, sound, jobs)
         if not measure:
             return transcript, {}
-        measured = measure_tracks(transcript, sound, jobs)
+        measured = measure_tracks(transcript, sound, jobs, voice_quality)
     except (InputError, MissingExtraError) as fault:
         if audio is not None:
             raise

@@ -15,7 +15,7 @@ from speechseg.language import UNDETERMINED, base_code, evident_language
 from speechseg.models.choice import for_language, how_to_get_large
 from speechseg.prosody.extract import extract
 from speechseg.prosody.features import POSTERIOR_COLUMNS
-from speechseg.prosody.table import GapTable, column_names
+from speechseg.prosody.table import GapTable, table_columns
 from speechseg.prosody.track import STEP, Track
 from speechseg.render.sentences import channel_sentences, in_order
 from speechseg.render.stated import stated_sentences
@@ -96,7 +96,10 @@ def find_sentences(
     # With the features given, audio serves only the topics and the page, and is read only if it was asked for.
     if tables is None or audio is not None:
         align = settings.sentences is not None and tables is None
-        transcript, tracks = analyse(transcript, audio, align=align, run_pipes=settings.run_pipes, jobs=jobs)
+        voice = align and model is not None and model.uses_voice_quality
+        transcript, tracks = analyse(
+            transcript, audio, align=align, voice_quality=voice, run_pipes=settings.run_pipes, jobs=jobs
+        )
     general: list[str] = []
     if model is None or settings.sentences is None:
         sentences = stated_sentences(transcript)
@@ -167,7 +170,7 @@ def _missing_columns(transcript: Transcript, tables: Sequence[GapTable], model: 
         {name for table in tables for name in model.method.columns.difference(table.columns)} - {POSTERIOR_COLUMNS[1]}
     )
     for name in missing:
-        if name not in column_names():
+        if name not in table_columns(voice_quality=True):
             flag = "--given-posteriors" if name in POSTERIOR_COLUMNS else "--features"
             raise InputError(f'the model needs the column "{name}"; give it with {flag}', transcript.recording)
     if missing and supplied.features:
@@ -203,7 +206,7 @@ def _about_words(transcript: Transcript, model: Model) -> list[str]:
     """Warnings for a model that cannot make use of these words."""
     if not model.method.word_groups:
         untimed = f"this {model.method.name} model reads no words, so it has nothing to go by without word times"
-        has_other_evidence = bool(model.method.columns.difference(column_names()))
+        has_other_evidence = bool(model.method.columns.difference(table_columns(voice_quality=True)))
         return [] if transcript.timed or has_other_evidence else [untimed]
     if model.knows(transcript.language):
         return []

@@ -13,7 +13,7 @@ from speechseg.formats.read import ReadOptions
 from speechseg.prosody import tsv
 from speechseg.prosody.extract import extract
 from speechseg.prosody.features import ChannelFeatures, Features
-from speechseg.prosody.table import column_names
+from speechseg.prosody.table import table_columns
 from speechseg.supplied import joined, read_table, table_files
 from speechseg.training.corpus import Item, SideInputs, located, named_transcripts
 from speechseg.training.labels import ENDS, Ends
@@ -69,6 +69,7 @@ def extract_features(
     labels: bool = False,
     ends: Ends = "marks",
     reference: Recordings | Mapping[str, Transcript] | None = None,
+    voice_quality: bool = False,
     run_pipes: bool = False,
     jobs: int = 1,
     **reading: Unpack[ReadKeywords],
@@ -76,7 +77,7 @@ def extract_features(
     """The pause, pitch, duration, energy and turn features of the gap after each word.
 
     With audio, words that lack their own times are aligned first. `labels` adds the sentence ends, which come from
-    where `ends` and `reference` say, as in `train`.
+    where `ends` and `reference` say, as in `train`. `voice_quality` adds jitter, shimmer and harmonicity.
     """
     check_audio(audio)
     options = read_options(**reading)
@@ -87,12 +88,12 @@ def extract_features(
     warnings: list[Notice] = []
     for transcript, _ in named_transcripts(as_items(recordings), options):
         known = sources.labels(transcript) if labels and transcript.words else None
-        transcript, tracks = analyse(transcript, audio, run_pipes=run_pipes, jobs=jobs)
+        transcript, tracks = analyse(transcript, audio, voice_quality=voice_quality, run_pipes=run_pipes, jobs=jobs)
         warnings += located(transcript, transcript.recording)
         if known and not any(own.any() for own in known):
             warnings.append(Notice(f"{transcript.recording}: it has no sentence ends, so every label is 0", "features"))
         for number, gaps in enumerate(extract(transcript, tracks)):
-            complete = replace(gaps, columns={name: gaps.column(name) for name in column_names()})
+            complete = replace(gaps, columns={name: gaps.column(name) for name in table_columns(voice_quality)})
             channels.append(ChannelFeatures(transcript.recording, complete, known[number] if known else None))
     return Features(tuple(channels), tuple(warnings))
 

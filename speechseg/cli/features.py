@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from speechseg.cli.flags import Audio, Jobs, RunPipes
+from speechseg.cli.flags import Audio, Jobs, RunPipes, VoiceQuality
 from speechseg.cli.reading import with_read_options
 from speechseg.cli.score import Ends
 
@@ -29,6 +29,7 @@ def command(
     reference: Annotated[
         list[Path] | None, typer.Option(metavar="PATH", help="Take the labels from true transcripts. Repeatable.")
     ] = None,
+    voice_quality: VoiceQuality = False,
     run_pipes: RunPipes = False,
     jobs: Jobs = 1,
     read_options: "ReadOptions",
@@ -40,15 +41,22 @@ def command(
     from speechseg.api.features import extract_features, references
     from speechseg.cli.recordings import Target, write_each
     from speechseg.prosody import tsv
-    from speechseg.prosody.table import column_names
+    from speechseg.prosody.table import table_columns
 
     true = references(reference, read_options.encoding)
 
     def work(recording: "Transcript") -> tuple[list[str], tuple[str, ...]]:
         features = extract_features(
-            recording, audio, labels=labels, ends=ends.value, reference=true, run_pipes=run_pipes, jobs=jobs
+            recording,
+            audio,
+            labels=labels,
+            ends=ends.value,
+            reference=true,
+            voice_quality=voice_quality,
+            run_pipes=run_pipes,
+            jobs=jobs,
         )
         return [tsv.rows(features)], features.warnings
 
-    target = Target(output, ".tsv", tsv.header(column_names(), labels))
+    target = Target(output, ".tsv", tsv.header(table_columns(voice_quality), labels))
     write_each(transcript, audio, read_options, [target], work, reference or ())

@@ -22,6 +22,9 @@ GivenPosteriors = Annotated[
     Path | None,
     typer.Option("--given-posteriors", metavar="FILE|DIR", help="Another system's posteriors, a row per word."),
 ]
+VoiceQuality = Annotated[
+    bool, typer.Option("--voice-quality", help="Measure jitter, shimmer and harmonicity too, which is slow.")
+]
 RunPipes = Annotated[bool, typer.Option("--run-pipes", help="Run the shell commands in a wav.scp. Trust it first.")]
 Jobs = Annotated[int, typer.Option("--jobs", "-j", min=1, metavar="N", help="Processes to work with.")]
 Language = Annotated[

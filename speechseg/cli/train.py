@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from speechseg.cli import messages
-from speechseg.cli.flags import Audio, FeatureTables, GivenPosteriors, Jobs, RunPipes
+from speechseg.cli.flags import Audio, FeatureTables, GivenPosteriors, Jobs, RunPipes, VoiceQuality
 from speechseg.cli.reading import with_read_options
 from speechseg.cli.score import Ends
 from speechseg.sentence import METHODS
@@ -44,6 +44,7 @@ def command(
         list[Path] | None, _flag("PATH", "True transcripts, where TRAIN and DEV are a recogniser's. Repeatable.")
     ] = None,
     audio: Audio = None,
+    voice_quality: VoiceQuality = False,
     features: FeatureTables = None,
     given_posteriors: GivenPosteriors = None,
     dev_phones: Annotated[Path | None, _flag("CTM", "The dev set's phones, if --phones lacks them.")] = None,
@@ -95,6 +96,7 @@ def command(
         scores=score or (),
         adapt=adapt,
         audio=audio,
+        voice_quality=voice_quality,
         features=features,
         posteriors=given_posteriors,
         without=without or (),

@@ -7,7 +7,7 @@ from typing import Any
 
 from speechseg.errors import Notice
 from speechseg.language import base_code
-from speechseg.prosody.table import ACOUSTIC_COLUMNS, TIMING_COLUMNS
+from speechseg.prosody.table import ACOUSTIC_COLUMNS, TIMING_COLUMNS, VOICE_COLUMNS
 from speechseg.sentence.method import SentenceMethod
 
 FORMAT, VERSION = "speechseg-model", 1
@@ -47,7 +47,11 @@ class Model:
 
     @property
     def uses_audio(self) -> bool:
-        return any(self.method.columns.intersection(names) for names in ACOUSTIC_COLUMNS.values())
+        return any(self.method.columns.intersection(names) for names in (*ACOUSTIC_COLUMNS.values(), VOICE_COLUMNS))
+
+    @property
+    def uses_voice_quality(self) -> bool:
+        return not self.method.columns.isdisjoint(VOICE_COLUMNS)
 
     @property
     def uses_times(self) -> bool:

@@ -12,6 +12,7 @@ from speechseg.prosody.speech import find_speech, silence_columns
 from speechseg.prosody.table import Column
 from speechseg.prosody.timeline import Timeline
 from speechseg.prosody.track import Track
+from speechseg.prosody.voice import voice_columns
 from speechseg.transcript import Phone
 
 
@@ -25,6 +26,8 @@ def acoustic_columns(
     if track is not None and len(track.level):
         speech = find_speech(timeline, track, others)
         columns = silence_columns(speech) | pitch_columns(speech) | energy_columns(speech) | nucleus_columns(speech)
+        if track.voice is not None:
+            columns |= voice_columns(speech, track.voice)
     if phones:
         for name, values in phone_columns(timeline, phones).items():
             columns[name] = np.where(np.isnan(values), columns.get(name, np.nan), values)

@@ -1,8 +1,9 @@
-"""Pitch and level, frame by frame, of a stretch of audio. This is the one module that uses Parselmouth."""
+"""Pitch, level and voice quality of a stretch of audio, frame by frame. Only this module uses Parselmouth."""
 
 import numpy as np
 from numpy.typing import NDArray
 
+from speechseg.prosody.spans import Floats, ratio
 from speechseg.prosody.track import SILENT, STEP
 
 # The telephone's rate, so that a studio recording and a call are measured alike.
@@ -23,6 +24,11 @@ PITCH_FLOOR, PITCH_CEILING = 72.0, 500.0
 HUM_RATE = 140
 # Praat raises on a sound shorter than its window.
 SHORTEST_SOUND = 0.1
+# Praat's defaults for a voice report: the bounds of a period in seconds, and the largest ratios between neighbouring
+# periods and amplitudes that still count as one run of pulses.
+SHORTEST_PERIOD, LONGEST_PERIOD, PERIOD_FACTOR, AMPLITUDE_FACTOR = 0.0001, 0.02, 1.3, 1.6
+# What Praat gives for the harmonicity of a silent or unvoiced frame.
+NO_HARMONICITY = -200
 
 
 def level_frames(samples: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -47,10 +53,7 @@ def pitch_frames(samples: NDArray[np.float32]) -> NDArray[np.float32]:
     low = soxr.resample(_with_fundamental(samples - samples.mean()), RATE, PITCH_RATE, "LQ").astype(np.float64)
     hum = soxr.resample(soxr.resample(low, PITCH_RATE, HUM_RATE, "MQ"), HUM_RATE, PITCH_RATE, "MQ")[: len(low)]
     low[: len(hum)] -= hum
-    # Praat judges silence against the loudest sample, so one click would make everything else unvoiced.
-    sizes = np.abs(low)
-    limit = 5 * np.quantile(sizes[sizes >= sizes.max() * 1e-4], 0.95)
-    track = parselmouth.Sound(low.clip(-limit, limit), PITCH_RATE).to_pitch_ac(
+    track = parselmouth.Sound(_without_clicks(low), PITCH_RATE).to_pitch_ac(
         time_step=PITCH_STEP, pitch_floor=PITCH_FLOOR, pitch_ceiling=PITCH_CEILING, silence_threshold=0.02
     )
     hertz, centres = track.selected_array["frequency"], track.xs()
@@ -62,6 +65,54 @@ def pitch_frames(samples: NDArray[np.float32]) -> NDArray[np.float32]:
     between = np.interp(times, centres, np.where(voiced, hertz, np.nan))
     pitch = np.where(np.isnan(between), hertz[nearest], between)
     return np.where(voiced[nearest], pitch, np.nan).astype(np.float32)
+
+
+def voice_frames(samples: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Rows of local jitter and local shimmer, as fractions, and of harmonicity in dB; NaN where unvoiced.
+
+    The glottal pulses, their amplitudes and the harmonicity are Praat's. `samples` are at RATE.
+    """
+    import parselmouth
+    from parselmouth.praat import call
+
+    frames = np.full((3, len(samples) // HOP), np.nan, np.float32)
+    if len(samples) < SHORTEST_SOUND * RATE or not samples.any():
+        return frames
+    sound = parselmouth.Sound(_without_clicks(samples.astype(np.float64) - samples.mean()), RATE)
+    harmonicity = sound.to_harmonicity_cc(time_step=PITCH_STEP, minimum_pitch=PITCH_FLOOR)
+    nearest = np.rint((np.arange(frames.shape[1]) * STEP - harmonicity.x1) / PITCH_STEP).astype(np.intp)
+    decibels = harmonicity.values[0].take(nearest, mode="clip")
+    frames[2] = np.where(decibels > NO_HARMONICITY, decibels, np.nan)
+
+    pulses = call(sound, "To PointProcess (periodic, cc)", PITCH_FLOOR, PITCH_CEILING)
+    if call(pulses, "Get number of points") < 3:
+        return frames
+    times = call(pulses, "To Matrix").values[0]
+    periods = np.diff(times)
+    regular = np.maximum(periods[:-1], periods[1:]) <= LONGEST_PERIOD
+    frames[0] = _perturbation(times[1:-1], periods, regular, PERIOD_FACTOR, frames.shape[1])
+    tier = call([pulses, sound], "To AmplitudeTier (period)", 0, 0, SHORTEST_PERIOD, LONGEST_PERIOD, PERIOD_FACTOR)
+    if call(tier, "Get number of points") > 1:
+        times, amplitudes = call(call(tier, "Down to TableOfReal"), "To Matrix").values.T
+        regular = np.diff(times) <= LONGEST_PERIOD
+        frames[1] = _perturbation(times[1:], amplitudes, regular, AMPLITUDE_FACTOR, frames.shape[1])
+    return frames
+
+
+def _perturbation(times: Floats, values: Floats, regular: NDArray[np.bool_], factor: float, count: int) -> Floats:
+    """For each frame, the mean of |a - b| / mean(a, b) over the neighbouring values that meet in it, at `times`."""
+    low, high = np.minimum(values[:-1], values[1:]), np.maximum(values[:-1], values[1:])
+    kept = regular & (high <= factor * low) & (low > 0)
+    frames = np.rint(times[kept] / STEP).astype(np.intp).clip(0, count - 1)
+    changes = 2 * (high - low)[kept] / (high + low)[kept]
+    return ratio(np.bincount(frames, changes, count), np.bincount(frames, minlength=count))
+
+
+def _without_clicks(samples: Floats) -> Floats:
+    """Praat judges silence against the loudest sample, so one click would make everything else unvoiced."""
+    sizes = np.abs(samples)
+    limit = 5 * np.quantile(sizes[sizes >= sizes.max() * 1e-4], 0.95)
+    return samples.clip(-limit, limit)
 
 
 def _with_fundamental(samples: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -12,7 +12,7 @@ from speechseg.audio.source import Samples
 from speechseg.errors import InputError
 from speechseg.processes import in_processes
 from speechseg.prosody.agreement import disagreements
-from speechseg.prosody.frames import RATE, level_frames, pitch_frames
+from speechseg.prosody.frames import RATE, level_frames, pitch_frames, voice_frames
 from speechseg.prosody.track import STEP, Track
 from speechseg.transcript import Transcript, Word
 
@@ -36,7 +36,7 @@ class Measurement:
     warnings: tuple[str, ...] = ()
 
 
-def measure(transcript: Transcript, audio: Audio, jobs: int = 1) -> Measurement:
+def measure(transcript: Transcript, audio: Audio, jobs: int = 1, voice_quality: bool = False) -> Measurement:
     """Measure the audio under the transcript's words, which must have times, in up to `jobs` processes."""
     if not transcript.timed:
         return Measurement({}, ("audio not used: the words have no times",) if transcript.words else ())
@@ -45,7 +45,7 @@ def measure(transcript: Transcript, audio: Audio, jobs: int = 1) -> Measurement:
     warnings: list[str] = []
     with open_feeds(transcript, audio) as feeds:
         for feed in feeds:
-            measured = _measure_feed(feed, {channel: channels[channel] for channel in feed.sides}, jobs)
+            measured = _measure_feed(feed, {channel: channels[channel] for channel in feed.sides}, jobs, voice_quality)
             tracks |= measured.tracks
             warnings += measured.warnings
         served = {channel for feed in feeds for channel in feed.sides}
@@ -53,14 +53,14 @@ def measure(transcript: Transcript, audio: Audio, jobs: int = 1) -> Measurement:
     return Measurement(tracks, tuple(dict.fromkeys(warnings)))
 
 
-def _measure_feed(feed: Feed, channels: dict[str | None, list[Word]], jobs: int) -> Measurement:
+def _measure_feed(feed: Feed, channels: dict[str | None, list[Word]], jobs: int, voice: bool) -> Measurement:
     source, sides = feed.source, dict(feed.sides)
     words = [word for own in channels.values() for word in own]
     if source.seconds is not None:
         _check_length(source, source.seconds, words)
     a_side_each = len(sides) == source.channels > 1
     wanted = list(range(source.channels) if a_side_each else dict.fromkeys(sides.values()))
-    by_side, damaged = _measure_source(source, wanted, max(word.end or 0 for word in words) + TAIL, jobs)
+    by_side, damaged = _measure_source(source, wanted, max(word.end or 0 for word in words) + TAIL, jobs, voice)
     _check_length(source, len(by_side[wanted[0]].level) * STEP, words)
     warnings = [f"{source.name} has samples that are not numbers; they were taken as silence"] if damaged else []
     served: dict[int | None, list[str | None]] = {}
@@ -104,14 +104,14 @@ def _loudness(track: Track, words: Sequence[Word]) -> float:
 
 
 def _measure_source(
-    source: AudioSource, sides: Sequence[int | None], seconds: float, jobs: int
+    source: AudioSource, sides: Sequence[int | None], seconds: float, jobs: int, voice: bool
 ) -> tuple[dict[int | None, Track], bool]:
     """The first `seconds` of each side, or as much as there is, and whether any sample was damaged."""
     chunks = max(math.ceil(min(seconds, source.seconds or seconds) / CHUNK), 1)
     size = max(FEWEST_CHUNKS, math.ceil(chunks / MOST_SPANS)) if source.seeks else chunks
     spans = [(first * CHUNK, min((first + size) * CHUNK, seconds)) for first in range(0, chunks, size)]
     # Audio that cannot seek is decoded here in one pass, and only its chunks are shared out.
-    work = partial(_measure_span, source, sides, 1 if source.seeks else min(jobs, chunks))
+    work = partial(_measure_span, source, sides, voice, 1 if source.seeks else min(jobs, chunks))
     results = list(in_processes(work, spans, min(jobs, len(spans))))
     parts = []
     for (start, stop), (frames, _) in zip(spans, results, strict=True):
@@ -119,15 +119,16 @@ def _measure_source(
         if frames.shape[2] < math.floor((stop - start) / STEP):
             break
     joined = np.concatenate(parts, axis=2)
-    return {side: Track(*joined[place]) for place, side in enumerate(sides)}, any(damaged for _, damaged in results)
+    tracks = {side: Track(own[0], own[1], own[2:] if voice else None) for side, own in zip(sides, joined, strict=True)}
+    return tracks, any(damaged for _, damaged in results)
 
 
 def _measure_span(
-    source: AudioSource, sides: Sequence[int | None], jobs: int, span: tuple[float, float]
+    source: AudioSource, sides: Sequence[int | None], voice: bool, jobs: int, span: tuple[float, float]
 ) -> tuple[np.ndarray, bool]:
-    """Shape (sides, pitch and level, frames), and whether any sample was damaged."""
+    """Shape (sides, rows of a Track, frames), and whether any sample was damaged."""
     with Stream(source, sides, RATE, max(span[0] - MARGIN, 0)) as stream:
-        parts = list(in_processes(_measure_chunk, _chunks(stream, *span), jobs))
+        parts = list(in_processes(partial(_measure_chunk, voice), _chunks(stream, *span), jobs))
     return np.concatenate(parts, axis=2), stream.damaged
 
 
@@ -144,9 +145,11 @@ def _chunks(stream: Stream, start: float, stop: float) -> Iterator[tuple[Samples
             break
 
 
-def _measure_chunk(chunk: tuple[Samples, float]) -> np.ndarray:
+def _measure_chunk(voice: bool, chunk: tuple[Samples, float]) -> np.ndarray:
     samples, length = chunk
     lead = round(MARGIN / STEP)
     columns = [np.ascontiguousarray(column) for column in samples.T]
-    frames = np.array([(pitch_frames(column), level_frames(column)) for column in columns])
+    frames = np.array(
+        [(pitch_frames(own), level_frames(own), *(voice_frames(own) if voice else ())) for own in columns]
+    )
     return frames[:, :, lead : lead + math.ceil(length / STEP)]

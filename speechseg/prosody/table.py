@@ -33,6 +33,9 @@ ACOUSTIC_COLUMNS: dict[str, tuple[str, ...]] = {
     "duration": ("vowel_stretch", "rhyme_stretch"),
     "energy": ("energy_fall", "energy_reset", "energy_word", "energy_next"),
 }
+# Columns that need audio and are measured only on request. They belong to no group, and are learnt as a user's are.
+VOICE_MEASURES = ("voice_jitter", "voice_shimmer", "voice_harmonicity")
+VOICE_COLUMNS = (*VOICE_MEASURES, *(f"{name}_relative" for name in VOICE_MEASURES))
 PROSODY_GROUPS = ("pause", "pitch", "duration", "energy", "turns")
 
 
@@ -45,6 +48,11 @@ def column_names(groups: Iterable[str] = PROSODY_GROUPS) -> list[str]:
         if group in wanted
         for name in TIMING_COLUMNS.get(group, ()) + ACOUSTIC_COLUMNS.get(group, ())
     ]
+
+
+def table_columns(voice_quality: bool = False) -> list[str]:
+    """The columns of a table that we write."""
+    return [*column_names(), *(VOICE_COLUMNS if voice_quality else ())]
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,10 +18,12 @@ class Track:
     """Hz; NaN where unvoiced."""
     level: NDArray[np.float32]
     """dB relative to full scale, from about 300 Hz to 4 kHz."""
+    voice: NDArray[np.float32] | None = None
+    """Rows of jitter, shimmer and harmonicity, if they were asked for."""
 
     def silenced(self, start: float, end: float) -> "Track":
         """With nothing to hear between these times, so that the acoustic columns are unknown there."""
         frames = slice(round(start / STEP), round(end / STEP))
         pitch, level = self.pitch.copy(), self.level.copy()
         pitch[frames], level[frames] = np.nan, SILENT
-        return Track(pitch, level)
+        return Track(pitch, level, self.voice)

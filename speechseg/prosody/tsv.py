@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from speechseg.prosody.features import KEY_COLUMNS, LABEL, Features
-from speechseg.prosody.table import column_names
+from speechseg.prosody.table import table_columns
 
 
 def header(names: Sequence[str], labelled: bool) -> str:
@@ -11,7 +11,7 @@ def header(names: Sequence[str], labelled: bool) -> str:
 
 
 def rows(features: Features) -> str:
-    names, labels, ours = features.names, features.labels, set(column_names())
+    names, labels, ours = features.names, features.labels, set(table_columns(voice_quality=True))
     # Five digits suffice for our own measurements. Nine keep every bit of a user's column.
     numbers = "".join("\t%.5g" if name in ours else "\t%.9g" for name in names)
     lines = []

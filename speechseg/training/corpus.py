@@ -46,6 +46,7 @@ class SideInputs:
     align: bool = True
     measure: bool = True
     """With neither of these, all audio stays unread, even that which a `wav.scp` names."""
+    voice_quality: bool = False
     run_pipes: bool = False
     jobs: int = 1
     supplied: Supplied = field(default_factory=Supplied)
@@ -202,6 +203,7 @@ def _analysed(transcript: Transcript, sources: SideInputs) -> tuple[Transcript, 
             sources.audio,
             align=sources.align,
             measure=sources.measure,
+            voice_quality=sources.voice_quality,
             run_pipes=sources.run_pipes,
             jobs=sources.jobs,
         )

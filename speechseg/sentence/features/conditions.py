@@ -7,13 +7,13 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from speechseg.prosody.table import ACOUSTIC_COLUMNS, TIMING_COLUMNS, GapTable
+from speechseg.prosody.table import ACOUSTIC_COLUMNS, TIMING_COLUMNS, VOICE_COLUMNS, GapTable
 from speechseg.sentence.method import Example
 
 TAGS = "tags"
 """Stands for the words' parts of speech in a set of inputs, whose other members are column names."""
 
-ACOUSTIC = frozenset(chain(*ACOUSTIC_COLUMNS.values()))
+ACOUSTIC = frozenset(chain(*ACOUSTIC_COLUMNS.values(), VOICE_COLUMNS))
 SPEAKERS = frozenset({"speaker_change", "run_before", "run_after"})
 TIMES = frozenset(chain(*TIMING_COLUMNS.values())) - SPEAKERS
 # These two come out about the same when a recogniser stretches each word over the silence after it.
