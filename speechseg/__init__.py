@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from speechseg.sentence.method import Example, SentenceMethod, Stored, TrainOptions
     from speechseg.topic import TopicOptions
     from speechseg.training.run import Monitor
-    from speechseg.transcript import Segmentation, Sentence, Topic, Transcript, Word
+    from speechseg.transcript import Phone, Segmentation, Sentence, Topic, Transcript, Word
 
 __version__ = "0.1.0"
 __all__ = [
@@ -40,6 +40,7 @@ __all__ = [
     "Model",
     "Monitor",
     "Notice",
+    "Phone",
     "Reader",
     "Segmentation",
     "Segmenter",
@@ -93,7 +94,7 @@ _EXPORTS = {
     "sentence.method": "Example SentenceMethod Stored TrainOptions",
     "topic": "TopicOptions",
     "training.run": "Monitor",
-    "transcript": "Segmentation Sentence Topic Transcript Word",
+    "transcript": "Phone Segmentation Sentence Topic Transcript Word",
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 
