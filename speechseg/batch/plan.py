@@ -12,7 +12,7 @@ from speechseg.audio.find import AUDIO_SUFFIXES
 from speechseg.batch.job import Job, failure
 from speechseg.batch.journal import fingerprint
 from speechseg.errors import UsageError
-from speechseg.formats.read import Piece, files_of, split_input
+from speechseg.formats.read import Piece, files_of, side_files_of, split_input
 from speechseg.models import LARGE, model_folder
 from speechseg.models.choice import large_is_ready
 from speechseg.supplied import ARRAY_SUFFIXES, TABLE_SUFFIXES
@@ -58,7 +58,8 @@ def plan(
     job: Job, inputs: Sequence[Path], shard: Shard, outputs: Container[Path]
 ) -> Iterator[tuple[Step, Piece | None]]:
     """Every piece of every input in order, with the work itself for those of this shard."""
-    settings = fingerprint(f"{speechseg.__version__} {job!r}", _job_files(job))
+    shared = [file for file in _job_files(job) if file not in outputs and not file.name.startswith(".")]
+    settings = fingerprint(f"{speechseg.__version__} {job!r}", shared)
     number = 0
     for input_number, path in enumerate(inputs):
         stable = path != STANDARD_INPUT and (path.is_file() or path.is_dir())
@@ -82,6 +83,7 @@ def plan(
 def _job_files(job: Job) -> list[Path]:
     named = (job.counts, job.reference, job.reference_topics, job.audio)
     files = [path for path in named if isinstance(path, Path) and not path.is_dir()]
+    files += side_files_of(job.read_options)
     for path in filter(None, [*job.features, job.posteriors]):
         files += (
             sorted(file for file in path.iterdir() if file.name.endswith(SUPPLIED_SUFFIXES))

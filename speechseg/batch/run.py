@@ -17,7 +17,7 @@ from speechseg.batch.own_outputs import OwnOutputs
 from speechseg.batch.plan import Shard, Step, plan, protected_files
 from speechseg.errors import InputError, UsageError
 from speechseg.files import UnwritableError, check_writable
-from speechseg.formats.read import Piece, find_inputs
+from speechseg.formats.read import Piece, find_inputs, skipped_in
 from speechseg.formats.write import Output
 from speechseg.pipeline import PartialResult
 from speechseg.processes import WorkerDiedError, in_processes
@@ -58,6 +58,8 @@ def run(
 ) -> Summary:
     """Segment every recording in `paths`. A fault in one is reported, and the rest go on."""
     found = find_inputs(paths)
+    for warning in skipped_in(paths, job.read_options):
+        reporter.warn(warning)
     own = OwnOutputs(found)
     inputs = [path for path in found if path not in own and not _is_finished_output(path, job)]
     read = protected_files(job, found)

@@ -13,7 +13,7 @@ from speechseg.audio.find import AUDIO_SUFFIXES
 from speechseg.cli import messages
 from speechseg.errors import InputError, UsageError
 from speechseg.files import Inputs, atomic_file, encode, safe_name, write_text
-from speechseg.formats.read import ReadOptions, files_of, read_each
+from speechseg.formats.read import ReadOptions, files_of, read_each, side_files_of
 from speechseg.transcript import Transcript
 
 Work = Callable[[Transcript], tuple[Sequence[str], Sequence[str]]]
@@ -43,7 +43,8 @@ def write_each(
     others: Sequence[Path] = (),
 ) -> None:
     """A recording that cannot be used is reported and the rest go on, with exit status 1. `others` are also inputs."""
-    inputs = files_of(source, options) + [file for path in others for file in files_of(path)]
+    inputs = files_of(source, options) + side_files_of(options)
+    inputs += [file for path in others for file in files_of(path)]
     paths = [Path(target.path) for target in targets if target.path and target.path != "-" and not target.folder]
     if audio is not None:
         inputs += [path for path in paths if path.suffix.lower() in AUDIO_SUFFIXES] if audio.is_dir() else [audio]

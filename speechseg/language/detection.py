@@ -53,6 +53,12 @@ def evident_language(words: Sequence[Word]) -> str | None:
     return _detected("".join(c for c in text if not c.isalpha() or script_of(c) == script))[0]
 
 
+def language_evidence(text: str) -> float:
+    """The log-likelihood of the likeliest language over that of the average one. Garbled text has little."""
+    scores = [score for _, score in _detector(normalised=False).rank(text)]
+    return float(max(scores) - sum(scores) / len(scores))
+
+
 def _sample(words: Sequence[Word]) -> Sequence[Word]:
     if len(words) <= STRETCHES * STRETCH_WORDS:
         return words
@@ -99,7 +105,7 @@ def _listed_languages() -> frozenset[str]:
 
 
 @cache
-def _detector() -> Any:
+def _detector(normalised: bool = True) -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=normalised)

@@ -22,7 +22,8 @@ def with_end_mark(form: str, question: bool, language: str | None) -> str:
     marks = marks_for(shape(form).core, language)
     mark = marks.question if question else marks.stop
     own = shape(form).mark
-    if form.endswith(mark) or (own and not (question and own == ".")):
+    # A final dash shows that the speaker was cut off, and takes no full stop.
+    if form.endswith((mark, "—", "–", "--")) or (own and not (question and own == ".")):
         return form
     return without_comma(form) + mark
 

@@ -1,7 +1,8 @@
 """Transcripts from the files that people have. docs/formats.md describes each format."""
 
 from speechseg.formats.read.detection import READERS
-from speechseg.formats.read.inputs import files_of, find_inputs
+from speechseg.formats.read.inputs import files_of, find_inputs, side_files_of, skipped_in
+from speechseg.formats.read.messages import Hypothesis, parse_message
 from speechseg.formats.read.objects import from_object
 from speechseg.formats.read.options import ReadOptions
 from speechseg.formats.read.parsing.input_file import iter_lines, read_text
@@ -12,6 +13,7 @@ from speechseg.formats.read.time_lists import read_times
 
 __all__ = [
     "READERS",
+    "Hypothesis",
     "Piece",
     "ReadOptions",
     "RttmRow",
@@ -20,6 +22,7 @@ __all__ = [
     "find_inputs",
     "from_object",
     "iter_lines",
+    "parse_message",
     "read_counts",
     "read_each",
     "read_rttm_rows",
@@ -28,5 +31,7 @@ __all__ = [
     "read_topic_table",
     "read_transcripts",
     "read_uem",
+    "side_files_of",
+    "skipped_in",
     "split_input",
 ]

@@ -9,12 +9,14 @@ from speechseg.formats.read.assembly.assemble import Result, Unparsed
 from speechseg.formats.read.options import ReadOptions
 from speechseg.formats.read.parsing.input_file import InputFile
 from speechseg.formats.read.readers import (
+    ass,
     choi,
     conllu,
     ctm,
     feature_table,
     json_file,
     kaldi,
+    podcast_html,
     rttm,
     srt,
     stamped_text,
@@ -22,8 +24,10 @@ from speechseg.formats.read.readers import (
     text,
     textgrid,
     timed_text,
+    ttml,
     vtt,
     word_table,
+    youtube_xml,
 )
 from speechseg.registry import Registry
 from speechseg.transcript import Transcript, check_words
@@ -51,18 +55,23 @@ class Reader:
 # In the order in which they are tried.
 _BUILT_IN = {
     "kaldi": Reader(kaldi.matches, kaldi.read, (), always),
-    "json": Reader(json_file.matches, json_file.read, (".json", ".jsonl"), json_file.names_recordings),
+    "json": Reader(json_file.matches, json_file.read, (".json", ".jsonl", ".json3"), json_file.names_recordings),
     "textgrid": Reader(textgrid.matches, textgrid.read, (".textgrid",)),
+    "ttml": Reader(ttml.matches, ttml.read, (".ttml", ".dfxp")),
+    "srv3": Reader(youtube_xml.matches, youtube_xml.read, (".srv1", ".srv2", ".srv3")),
+    "ass": Reader(ass.matches, ass.read, (".ass", ".ssa")),
+    "podcast-html": Reader(podcast_html.matches, podcast_html.read),
     "vtt": Reader(vtt.matches, vtt.read, (".vtt",)),
     "srt": Reader(srt.matches, srt.read, (".srt",)),
     "timed-text": Reader(timed_text.matches, timed_text.read, (), always),
     "features": Reader(feature_table.matches, feature_table.read, (), always),
     "conllu": Reader(conllu.matches, conllu.read, (".conllu",)),
-    "table": Reader(word_table.matches, word_table.read, (".nlp",)),
+    "table": Reader(word_table.matches, word_table.read, (".nlp",), word_table.names_recordings),
     "rttm": Reader(rttm.matches, rttm.read, (".rttm",), always),
     "ctm": Reader(ctm.matches, ctm.read, (".ctm",), always),
     "stm": Reader(stm.matches, stm.read, (".stm",), always),
     "stamped-text": Reader(stamped_text.matches, stamped_text.read, (".sbv",)),
+    "bare-table": Reader(word_table.matches_bare, word_table.read),
     "choi": Reader(choi.matches, choi.read),
     "text": Reader(never, text.read),
 }
@@ -86,12 +95,12 @@ def _accept(given: object) -> Reader:
 READERS: Registry[Reader] = Registry("input format", "speechseg.readers", _BUILT_IN, _accept)
 # Other names that people know these formats by.
 _ALIASES = {"jsonl": "json", "lhotse": "json", "whisper": "json", "nlp": "table", "csv": "table", "tsv": "table"}
+_ALIASES |= {"json3": "json", "dfxp": "ttml", "ssa": "ass"}
 # Formats that are not read, and whose markup must not pass for words.
 _CONVERT = "convert it first, as with `ffmpeg -i FILE out.srt`"
 _UNREAD = (
-    (r"\[Script Info\]", f"is an ASS or SSA subtitle file; {_CONVERT}"),
     (r"Scenarist_SCC|<SAMI>", f"is an SCC or SAMI caption file; {_CONVERT}"),
-    (r"<\?xml |<!doctype |<(?:html|tt|timedtext)[ >]", "is XML or HTML; export it as SRT, WebVTT, TextGrid or text"),
+    (r"<\?xml |<!doctype |<html[ >]", "is XML or HTML; export it as SRT, WebVTT, TextGrid or text"),
 )
 
 

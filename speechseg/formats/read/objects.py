@@ -3,17 +3,21 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import islice
+from typing import Any
 
 from speechseg.errors import InputError, UsageError
 from speechseg.formats import limits
 from speechseg.formats.read.assembly.assemble import assemble, sort_rows
+from speechseg.formats.read.assembly.spelling import stripped
+from speechseg.formats.read.audit import audited, survey_values
 from speechseg.formats.read.parsing.fields import check_word_count, language_code, locate, quoted
 from speechseg.formats.read.parsing.json_node import Node
-from speechseg.formats.read.readers.json_dialects.entries import stripped
 from speechseg.formats.read.readers.json_dialects.saved_result import saved_word
 from speechseg.formats.read.readers.json_file import read_nodes
 from speechseg.formats.read.readers.text import from_text
 from speechseg.transcript import Segmentation, Transcript, Word
+
+_RESULT_KEYS = ("segments", "words", "results", "sentences", "monologues", "timestamp", "timestamps")
 
 
 def from_object(given: object, recording: str = "recording") -> Transcript:
@@ -30,24 +34,43 @@ def from_object(given: object, recording: str = "recording") -> Transcript:
         raise locate(error, source=recording) from None
 
 
+def plain_value(given: Any) -> Any:
+    """An SDK's response as the dictionaries and lists that its JSON would give. Anything else is returned as it is."""
+    kind = type(given)
+    if hasattr(kind, "model_dump"):  # Pydantic: Deepgram, OpenAI, ElevenLabs.
+        return given.model_dump(warnings=False)
+    if hasattr(kind, "pb") and hasattr(kind, "to_dict"):  # proto-plus: Google.
+        return kind.to_dict(given)
+    if hasattr(kind, "DESCRIPTOR") and hasattr(kind, "ListFields"):
+        from google.protobuf.json_format import MessageToDict
+
+        return MessageToDict(given)
+    if hasattr(given, "columns") and hasattr(kind, "to_dict"):
+        return given.to_dict("records")
+    if hasattr(kind, "to_dict") and hasattr(kind, "to_json"):  # Deepgram's older dataclasses.
+        return given.to_dict()
+    return given
+
+
 def _read(given: object, recording: str) -> Transcript:
     if isinstance(given, str):
         return from_text(Node(given).text().replace("\r\n", "\n").replace("\r", "\n"), recording)
     if isinstance(given, tuple) and len(given) == 2 and (language := Node(given[1]).get("language")).value:
         # What faster-whisper returns: a generator of segments, and facts about the audio.
         return replace(_read(given[0], recording), language=language_code(language.text()))
-    if hasattr(given, "columns") and hasattr(given, "to_dict"):
-        given = given.to_dict("records")
-    if isinstance(given, bytes) or not (isinstance(given, Iterable) or Node(given).has("segments", "words", "results")):
+    given = plain_value(given)
+    is_result = Node(given).has(*_RESULT_KEYS)
+    if isinstance(given, bytes) or not (isinstance(given, Iterable) or is_result):
         raise UsageError(f"expected a recogniser's result, a list of words or text, not {type(given).__name__}")
-    if isinstance(given, Iterable) and not isinstance(given, Mapping) and not Node(given).has("segments", "words"):
-        given = list(islice(given, limits.MAX_WORDS + 1))
+    if isinstance(given, Iterable) and not isinstance(given, Mapping) and not is_result:
+        given = [plain_value(item) for item in islice(given, limits.MAX_WORDS + 1)]
         check_word_count(len(given))
         if any(isinstance(item, Transcript | Segmentation) for item in given):
             raise UsageError("expected one recording, not a collection of them; pass them one at a time")
         if given and all(isinstance(item, Word) for item in given):
             return assemble(recording, sort_rows(stripped([saved_word(item) for item in Node(given).items()])))
-    first, *others = read_nodes([Node(given)], recording)
+    contents = survey_values([given])
+    first, *others = audited(read_nodes([Node(given)], recording, contents), contents)
     if isinstance(first, InputError):
         raise first
     if others:

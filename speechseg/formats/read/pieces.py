@@ -8,7 +8,8 @@ from pathlib import Path
 from speechseg.errors import InputError
 from speechseg.formats.read import detection as table
 from speechseg.formats.read.assembly.assemble import Result, Unparsed, assemble
-from speechseg.formats.read.inputs import find_inputs, is_folder
+from speechseg.formats.read.audit import audited
+from speechseg.formats.read.inputs import find_inputs, is_folder, skipped_in
 from speechseg.formats.read.options import DEFAULTS, ReadOptions, StrPath
 from speechseg.formats.read.parsing.fields import locate
 from speechseg.formats.read.parsing.input_file import InputFile
@@ -34,8 +35,12 @@ def split_input(path: StrPath, options: ReadOptions = DEFAULTS) -> Iterator[Piec
 
 def read_each(path: StrPath, options: ReadOptions = DEFAULTS) -> Iterator[Result]:
     """Each recording, or the error that keeps a file or a recording from being read. The others still follow."""
+    skipped = skipped_in([path], options)
     for piece in _pieces(path, options, defer_files=False):
-        yield from piece.read()
+        for result in piece.read():
+            if skipped and isinstance(result, Transcript):
+                result, skipped = replace(result, warnings=(*skipped, *result.warnings)), []
+            yield result
 
 
 def read_transcripts(path: StrPath, options: ReadOptions = DEFAULTS) -> Iterator[Transcript]:
@@ -84,24 +89,31 @@ def _file_pieces(path: Path, options: ReadOptions, defer: bool) -> Iterator[Piec
         name = table.checked_name(options.format or table.detect(source))
         format = table.READERS[name]
         if defer and source.path and path.is_file() and not format.names_recordings(source):
-            yield Piece(None, source.name, partial(read_each, path, replace(options, format=name)))
+            yield Piece(None, source.name, partial(read_each, path, options))
             return
         side_files = SideFiles(options, source.path and path.parent, source.stem)
         side_files.check()
         found = iter(format.read(source, options) if source.head_lines else ())
         item: Result | Unparsed | None = next(found, None) or assemble(source.stem, [])
+        if source.contents is not None:
+            found = iter(audited([item, *found], source.contents))  # type: ignore[list-item]
+            item = next(found)
         while item is not None:
             recording = None if isinstance(item, InputError) else item.recording
-            yield Piece(recording, source.name, partial(_finish, item, source.name, side_files))
+            warnings: tuple[str, ...] = ()
+            if recording is not None:
+                warnings, source.warnings[:] = tuple(source.warnings), []
+            yield Piece(recording, source.name, partial(_finish, item, source.name, side_files, warnings))
             item = next(found, None)
 
 
-def _finish(item: Result | Unparsed, source: str, side_files: SideFiles) -> Iterator[Result]:
+def _finish(item: Result | Unparsed, source: str, side_files: SideFiles, warnings: tuple[str, ...]) -> Iterator[Result]:
     try:
         if isinstance(item, InputError):
             raise item
         transcript = item.parse() if isinstance(item, Unparsed) else item
-        result: Result = side_files.add_to(replace(transcript, source=source))
+        transcript = replace(transcript, source=source, warnings=(*warnings, *transcript.warnings))
+        result: Result = side_files.add_to(transcript)
     except InputError as error:
         result = locate(error, source=source)
     yield result

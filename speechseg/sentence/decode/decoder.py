@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from speechseg.errors import UsageError
 from speechseg.sentence.calibration.logistic import logit, sigmoid, three_way
 from speechseg.sentence.decode.marks import Marks
-from speechseg.sentence.decode.speakers import turn_ends, turn_evidence
+from speechseg.sentence.decode.speakers import stated_turn_ends, turn_ends, turn_evidence
 from speechseg.sentence.method import NONE, QUESTION, STATEMENT, Posteriors
 from speechseg.transcript import Word
 
@@ -97,5 +97,5 @@ def weigh(
             end[turns] = 1
         end[marks.ends != NONE] = 1
     end[[place for place in paragraphs if words[place].closes == "heading"]] = 1
-    end[-1] = 1
+    end[stated_turn_ends(words)] = end[-1] = 1
     return three_way(end, question)

@@ -1,4 +1,4 @@
-"""Speaker labels within a channel. They come from a diariser and may be wrong: a strong cue, never a forced cut."""
+"""Speaker labels within a channel. A diariser's may be wrong, so they are only a strong cue. A person's are kept."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from speechseg.tokens import is_named
 from speechseg.transcript import Word
 
 # Added to the log-odds of an end at a change of speaker, for a method that has seen the labels and one that has not.
@@ -38,7 +39,16 @@ def turn_ends(words: Sequence[Word]) -> NDArray[np.intp]:
             and not all(_is_set_apart(words[edge - 1], words[edge]) for edge in edges[run : run + 2])
         ):
             believed.difference_update(edges[run : run + 2])
-    return np.array(sorted(believed), np.intp) - 1
+    return np.array(sorted(believed | {end + 1 for end in stated_turn_ends(words)}), np.intp) - 1
+
+
+def stated_turn_ends(words: Sequence[Word]) -> list[int]:
+    """The gaps at which a cue, a row or a paragraph passes from one named person to another."""
+    return [
+        place
+        for place, (word, following) in enumerate(pairwise(words))
+        if word.closes and word.speaker != following.speaker and is_named(word.speaker) and is_named(following.speaker)
+    ]
 
 
 def _is_set_apart(before: Word, after: Word) -> bool:

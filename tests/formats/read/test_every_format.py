@@ -15,7 +15,6 @@ SAVED_AS = {
     "utf-16": lambda text: text.encode("utf-16"),
     "utf-16 without a bom": lambda text: text.encode("utf-16-be"),
     "utf-32": lambda text: text.encode("utf-32"),
-    "windows-1252": lambda text: text.encode("cp1252"),
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "cr": lambda text: text.replace("\n", "\r").encode(),
     "blank lines around": lambda text: f"\n \n{text}\n\n\n".encode(),
@@ -80,6 +79,9 @@ def test_how_the_file_was_saved_changes_nothing(read, sample):
     clean = read(sample[0])
     for name, encode in SAVED_AS.items():
         assert read(encode(sample[0])) == clean, name
+    legacy = read(sample[0].encode("cp1252"))
+    assert legacy.words == clean.words
+    assert sample[0].isascii() or "Windows-1252, which is a guess" in legacy.warnings[0]
 
 
 def test_a_misleading_name_changes_nothing(read, sample):

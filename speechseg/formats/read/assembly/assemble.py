@@ -7,14 +7,17 @@ from typing import Any, NamedTuple
 from speechseg.errors import InputError, Notice
 from speechseg.formats.read.assembly.draft import Utterance, WordDraft, freeze
 from speechseg.formats.read.assembly.joining import Style, join_tokens
-from speechseg.formats.read.assembly.timing import estimate_times, in_time_order, shortest_time
+from speechseg.formats.read.assembly.spelling import absorb
+from speechseg.formats.read.assembly.timing import estimate_times, forget_null_times, in_time_order, shortest_time
 from speechseg.formats.read.parsing.fields import check_word_count, quoted
-from speechseg.transcript import Transcript
+from speechseg.transcript import Annotation, Transcript
 
 Result = Transcript | InputError
 """What a reader yields: a recording, or the reason why one recording of a file cannot be read."""
 
 IMPLAUSIBLE_WORD_SECONDS = 20
+FEW_UTTERANCES = 5
+NO_WORDS = Notice("holds no words", "no-words")
 
 
 class Unparsed(NamedTuple):
@@ -37,7 +40,11 @@ def by_channel(words: list[WordDraft]) -> list[list[WordDraft]]:
 
 def sort_rows(words: list[WordDraft]) -> list[WordDraft]:
     """Rows of one word each, channel by channel and in order of time."""
-    return [word for rows in by_channel(words) for word in in_time_order(rows, [row.start for row in rows])]
+    ordered = []
+    for rows in by_channel(words):
+        forget_null_times(rows)
+        ordered += in_time_order(rows, [row.start for row in rows])
+    return ordered
 
 
 def flatten(utterances: Iterable[Utterance]) -> list[WordDraft]:
@@ -53,14 +60,21 @@ def flatten(utterances: Iterable[Utterance]) -> list[WordDraft]:
         if word_by_word and words[0].start is None and words[0].end is None:
             words[0].start, words[0].end = utterance.start, utterance.end
         check_word_count(len(words))
-        words[-1].close("utterance")
+        forget_null_times(words)
+        if not word_by_word or len(filled) <= FEW_UTTERANCES:
+            words[-1].close("utterance")
         if utterance.start is not None and utterance.end is not None:
             if utterance.end < utterance.start and words[0].start is None:
                 utterance.end = None
             estimate_times(words, utterance.start, utterance.end)
         elif words[0].start is None and words[-1].end is None:
             words[0].start, words[-1].end = utterance.start, utterance.end
-        channels.setdefault(words[0].channel, []).append(utterance)
+        same = channels.setdefault(words[0].channel, [])
+        if utterance.continues and same:
+            same[-1].words[-1].closes = None
+            same[-1].words += words[absorb(same[-1].words[-1], words[0]) :]
+        else:
+            same.append(utterance)
     ordered = (in_time_order(same, [each.words[0].start for each in same]) for same in channels.values())
     return [word for same in ordered for utterance in same for word in utterance.words]
 
@@ -89,14 +103,24 @@ def assemble(
     timed = any(token.start is not None or token.end is not None for token in tokens)
     words: list[WordDraft] = []
     disordered: list[WordDraft] = []
+    sounds: list[Annotation] = []
     for channel in by_channel(tokens):
         if timed and any(token.start is None or token.end is None for token in channel):
             estimate_times(channel)
-        joined = join_tokens(channel, style)
+        joined = join_tokens(channel, style, sounds)
         if timed:
             disordered += _repair_times(joined)
         words += joined
-    return Transcript(recording, freeze(words), warnings=(*warnings, *_remarks(words, disordered)), **details)
+    remarks = (*warnings, *_remarks(words, disordered), *_count_sounds(sounds))
+    return Transcript(recording, freeze(words), warnings=remarks, **details)
+
+
+def _count_sounds(sounds: list[Annotation]) -> list[str]:
+    if not sounds:
+        return []
+    first = quoted(sounds[0].text)
+    which = f"{len(sounds):,} sounds, such as {first}, were" if sounds[1:] else f"1 sound, {first}, was"
+    return [Notice(f"{which} left out of the words", "sounds")]
 
 
 def _repair_times(words: list[Any]) -> list[WordDraft]:
@@ -115,7 +139,7 @@ def _repair_times(words: list[Any]) -> list[WordDraft]:
 
 def _remarks(words: list[Any], disordered: list[WordDraft]) -> list[str]:
     if not words:
-        return ["holds no words"]
+        return [NO_WORDS]
     remarks: list[str] = []
     if disordered:
         first = disordered[0]
@@ -127,7 +151,7 @@ def _remarks(words: list[Any], disordered: list[WordDraft]) -> list[str]:
         message = f"times were estimated for {len(estimated):,} of {len(words):,} words that had none"
         remarks.append(Notice(message, "estimated-times"))
     measured = [word for word in words[:50] if word.start is not None and not word.estimated]
-    lengths = sorted(word.end - word.start for word in measured)
+    lengths = sorted(word.end - word.start for word in measured or words[:50] if word.start is not None)
     # An end time that was read as a duration makes every word last longer than all that came before it.
     doubled = len(measured) > 4 and all(word.end > 2 * word.start for word in measured) and measured[-1].start > 1
     if len(lengths) > 2 and ((typical := lengths[len(lengths) // 2]) > IMPLAUSIBLE_WORD_SECONDS or doubled):

@@ -1,11 +1,12 @@
 """Words and utterances while a reader still works on them."""
 
-from dataclasses import dataclass
-from typing import cast
+from dataclasses import dataclass, fields
+from operator import attrgetter
 
 from speechseg.transcript import Annotation, Layout, SentenceType, Word
 
 _LAYOUT_ORDER = (None, "line", "utterance", "paragraph", "heading")
+_WORD_FIELDS = attrgetter(*(field.name for field in fields(Word)))
 
 
 @dataclass(slots=True)
@@ -25,10 +26,20 @@ class WordDraft:
     sentence_end: SentenceType | None = None
     annotations: tuple[Annotation, ...] = ()
     italic: bool = False
+    spaced: bool = False
+    """The input shows that this mark stands between spaces, as French "?" does."""
+    is_sound: bool = False
+    """The input says that this is no speech, whatever its text."""
 
     def close(self, unit: Layout | None) -> None:
         """Note that a unit of layout ends here, unless a stronger one does."""
         self.closes = max(self.closes, unit, key=_LAYOUT_ORDER.index)
+
+    def end_as(self, removed: "WordDraft") -> None:
+        """What ended with the token after this word, which is being removed, now ends here."""
+        self.close(removed.closes)
+        self.space_after = removed.space_after
+        self.sentence_end = removed.sentence_end or self.sentence_end
 
 
 @dataclass(slots=True)
@@ -38,16 +49,9 @@ class Utterance:
     words: list[WordDraft]
     start: float | None = None
     end: float | None = None
+    continues: bool = False
+    """Its first token is the rest of the word that the utterance before it ends with."""
 
 
 def freeze(drafts: list[WordDraft]) -> tuple[Word, ...]:
-    """The drafts as Words. They must not be used afterwards.
-
-    A frozen dataclass takes five times as long to build as a plain one, which would be most of the cost of reading.
-    The two classes have the same slots, so each draft becomes a Word in place.
-    """
-    if WordDraft.__slots__ != Word.__slots__:  # type: ignore[attr-defined]
-        return tuple(Word(**{name: getattr(draft, name) for name in WordDraft.__slots__}) for draft in drafts)  # type: ignore[attr-defined]
-    for draft in drafts:
-        draft.__class__ = Word  # type: ignore[assignment]
-    return cast("tuple[Word, ...]", tuple(drafts))
+    return tuple(Word(*values) for values in map(_WORD_FIELDS, drafts))

@@ -64,7 +64,7 @@ def _spread(run: list[WordDraft], left: float | None, right: float | None, fill:
         left, lean_right = run[0].start, False
     if run[-1].end is not None:
         right, lean_right, fill = run[-1].end, True, fill or run[0].start is not None
-    edges = list(accumulate(map(_usual_length, run), initial=0.0))
+    edges = list(accumulate((usual_length(word.text) for word in run), initial=0.0))
     usual = edges[-1]
     if left is None:
         left = 0.0 if right is None else max(right - usual, 0.0)
@@ -79,11 +79,29 @@ def _spread(run: list[WordDraft], left: float | None, right: float | None, fill:
 
 def shortest_time(words: Sequence[WordDraft]) -> float:
     """The least time in which these words can have been said."""
-    return sum(map(_usual_length, words)) / FASTEST
+    return sum(usual_length(word.text) for word in words) / FASTEST
 
 
-def _usual_length(word: WordDraft) -> float:
-    if not word.text[0].isalnum() and is_punctuation(word.text):
+def usual_length(text: str) -> float:
+    """The seconds that a word or a phrase takes at a usual speaking rate."""
+    if not text or (not text[0].isalnum() and is_punctuation(text)):
         return 0.0
-    letters = sum(4 if c.isdigit() else 2 if c >= "\u3040" else 1 for c in word.text if c.isalnum())
+    letters = sum(4 if c.isdigit() else 2 if c >= "\u3040" else 1 for c in text if c.isalnum() or c == " ")
     return SECONDS_PER_LETTER * (letters + 1)
+
+
+def forget_null_times(words: Sequence[WordDraft]) -> None:
+    """Some tools write 0 to 0 for a word that they could not place. After later words, that is no time at all."""
+    begun = False
+    for word in words:
+        if begun and word.end == 0 and not word.start:
+            word.start = word.end = None
+        begun = begun or bool(word.start)
+
+
+def end_by_next_start(words: Sequence[WordDraft], end: float | None) -> None:
+    """Give ends to words that have only starts. A word that would be too slow leaves the rest as a pause."""
+    for word, following in zip(words, [*(word.start for word in words[1:]), end], strict=False):
+        if word.start is not None and word.end is None:
+            longest = round(word.start + SLOWEST * usual_length(word.text), 3)
+            word.end = longest if following is None else max(word.start, min(following, longest))

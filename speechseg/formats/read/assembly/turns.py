@@ -1,9 +1,11 @@
 """Which span of time each word belongs to."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from speechseg.formats.read.assembly.draft import WordDraft
+from speechseg.tokens import is_named
 from speechseg.transcript import Word
 
 REACH = 2.0
@@ -34,3 +36,10 @@ def best_turns(words: Sequence[WordDraft | Word], turns: Sequence[Turn]) -> list
             if (overlap := min(end, turn.end) - max(start, turn.start)) > most:
                 most, found[index] = overlap, turn
     return found
+
+
+def close_named_turns(words: Sequence[WordDraft]) -> None:
+    """A change between people who have names is stated, not guessed, so an utterance ends there."""
+    for word, following in pairwise(words):
+        if word.speaker != following.speaker and is_named(word.speaker) and is_named(following.speaker):
+            word.close("utterance")

@@ -1,4 +1,4 @@
-"""What counts as a word: punctuation, non-speech marks, and scripts without spaces."""
+"""What counts as a word: punctuation, silence, and scripts without spaces."""
 
 import re
 import unicodedata
@@ -19,17 +19,6 @@ _NEEDS_SPLIT = f"[{IDEOGRAPHS}。！？]"
 _PIECE = rf"[{_OPENERS}]*+(?:[{IDEOGRAPHS}]|[^{IDEOGRAPHS}{_OPENERS}{_WIDE_CLOSERS}]++)?[^\w{_OPENERS}$€£¥]*+"
 # Unicode calls these punctuation, but they are read aloud.
 _SPOKEN_SIGNS = frozenset("%‰&@#/\\§")
-_SOUND = (
-    r"(?:background|vocali[sz]ed|spoken|non|no)?[-_ ]?(?:noise|music|speech)(?:[-_ ]playing)?|laugh(?:s|ter|ing)?"
-    r"|applause|cough(?:s|ing)?|breath(?:s|ing)?|sigh(?:s|ing)?|chuckl(?:es|ing)|(?:lip[-_ ]?)?smack|sneeze"
-    r"|cheer(?:s|ing)|clapping|silence|sil|eps|nsn|blank(?:_audio)?"
-)
-SOUND_NAME = re.compile(_SOUND, re.IGNORECASE)
-_NAMED_MARK = re.compile(rf"\[(?:{_SOUND})\]|<(?:{_SOUND})>", re.IGNORECASE)
-_RECOGNISER_MARK = re.compile(r"</?s>|<\|[^<>]*\|>|!sil|\+\+[a-z]+\+\+|[♪♫♬]+", re.IGNORECASE)
-_BRACKETED = re.compile(r"\[ ?([^\W\d][^][/]*?) ?\]")
-# These stand for words that were spoken.
-_PLACEHOLDER = re.compile(r"unk|unknown|oov|inaudible|unintelligible|foreign|pii|redacted|laughter-.+|_+|.", re.I)
 SILENCE_LABELS = frozenset({"", "sil", "sp", "<eps>", "<sil>", "<p:>", "<p>"})
 """Silence in a TextGrid or a phone CTM. Elsewhere a bare `sil` or `sp` is a word."""
 
@@ -46,20 +35,13 @@ def is_punctuation(text: str) -> bool:
     )
 
 
-def is_non_speech(text: str, written: bool = False) -> bool:
-    """Whether a token marks a sound or silence. Writers use brackets for much else, so there only known names count.
+def without_variant(text: str) -> str:
+    """A word without the number of its pronunciation, which Sphinx adds.
 
-    >>> [is_non_speech(text) for text in ("[Music]", "<eps>", "[door slams]", "<unk>", "[unk]", "sil")]
-    [True, True, True, False, False, False]
-    >>> is_non_speech("[sic]", written=True)
-    False
+    >>> [without_variant(text) for text in ("the(2)", "401(k)", "f(2)")]
+    ['the', '401(k)', 'f(2)']
     """
-    if _NAMED_MARK.fullmatch(text):
-        return True
-    if written:
-        return False
-    bracketed = _BRACKETED.fullmatch(text)
-    return not _PLACEHOLDER.fullmatch(bracketed[1]) if bracketed else bool(_RECOGNISER_MARK.fullmatch(text))
+    return text[:-3] if text[-1] == ")" and re.fullmatch(r"(?:[^\W\d][\w'.-]+|[aAiI])\([2-9]\)", text) else text
 
 
 @lru_cache(maxsize=1024)

@@ -18,11 +18,11 @@ CLOCK = r"(?:[0-9]{1,4}:)?[0-9]{1,4}:[0-9]{1,2}(?:[.,][0-9]{0,9})?"
 _COLUMNS = {
     "recording": "recording recordingid reco recoid rec file fileid filename id utt uttid utterance utteranceid uri",
     "channel": "channel channelid chan chnl ch",
-    "speaker": "speaker speakerid speakerlabel spk spkid spkr",
-    "start": "start starttime begin begintime beg tbeg onset from ts",
-    "end": "end endtime stop to endts",
+    "speaker": "speaker speakerid speakerlabel speakername speakertag spk spkid spkr talker participant who voice",
+    "start": "start starttime begin begintime beg tbeg onset from ts tmin xmin timecode timestamp time startoffset",
+    "end": "end endtime stop stoptime to endts tmax xmax endoffset",
     "duration": "duration dur tdur length",
-    "word": "word words token text transcript phone ortho",
+    "word": "word words token text transcript transcription phone ortho content sentence caption speech dialogue",
     "confidence": "confidence conf score probability prob",
     "title": "title topic label",
     "count": "count topics numtopics",
@@ -114,7 +114,9 @@ def language_code(name: str | None) -> str | None:
 
 def column_name(heading: str) -> str | None:
     """What a column holds, from its heading in any usual spelling: "Start time (s)" is "start"."""
-    bare = re.sub(r"\((?:s|ms|sec|seconds)\)|_(?:s|ms|sec|seconds)$|[^a-z0-9]", "", heading.strip().lower())
+    bare = re.sub(
+        r"[(\[].*[)\]]|(?:[_ ]s|[_ ]?(?:ms|msecs?|secs?|(?:milli)?seconds))$|[^a-z0-9]", "", heading.strip().lower()
+    )
     return _COLUMN_NAMES.get(bare)
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from speechseg.errors import InputError
 from speechseg.formats import limits
+from speechseg.formats.read.audit import Contents
 from speechseg.formats.read.options import StrPath
 from speechseg.formats.read.parsing.decoding import decoded_chunks
 from speechseg.formats.read.parsing.fields import locate
@@ -30,6 +31,10 @@ class InputFile:
         if plain.suffix.lower() == ".gz":
             plain = Path(plain.stem)
         self.stem, self.suffix = plain.stem, plain.suffix.lower()
+        self.warnings: list[str] = []
+        """About the file as a whole. They go with its first recording."""
+        self.contents: Contents | None = None
+        """What a reader's survey found, for `audit` to compare with its results."""
         self._chunks = self._read(encoding)
 
     def __enter__(self) -> InputFile:
@@ -45,7 +50,7 @@ class InputFile:
             raise InputError("is closed")
         try:
             with self.path.open("rb") if self.path else nullcontext(sys.stdin.buffer) as file:
-                yield from decoded_chunks(file, encoding)
+                yield from decoded_chunks(file, encoding, self.warnings)
         except OSError as error:
             raise InputError((error.strerror or str(error)).lower()) from None
 

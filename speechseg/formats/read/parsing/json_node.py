@@ -3,12 +3,34 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Mapping
+from datetime import timedelta
+from functools import cache
 from numbers import Integral, Real
 from typing import Any
 
 from speechseg.errors import InputError
 from speechseg.formats.read.parsing import fields
+
+Steps = tuple[tuple[str, ...] | int, ...]
+"""A way down from a node. Each step is an index, or the spellings of one key."""
+_ISO_DURATION = re.compile(r"PT(?:([0-9]{1,4})H)?(?:([0-9]{1,6})M)?(?:([0-9]{1,7}(?:\.[0-9]+)?)S)?")
+
+
+@cache
+def paths_of(paths: str) -> tuple[Steps, ...]:
+    """The paths in a string such as "start_time offsets.from timestamp.0". A key may also be in camel case.
+
+    >>> paths_of("n_best.0")
+    ((('n_best', 'nBest', 'NBest'), 0),)
+    """
+
+    def step(key: str) -> tuple[str, ...] | int:
+        pascal = "".join(part[:1].upper() + part[1:] for part in key.split("_"))
+        return int(key) if key.isdigit() else tuple(dict.fromkeys((key, key[0] + pascal[1:], pascal)))
+
+    return tuple(tuple(map(step, path.split("."))) for path in paths.split())
 
 
 class Node:
@@ -29,6 +51,10 @@ class Node:
             node = node._parent
         path = "".join(filter(str.isprintable, path.removeprefix(".")[:200]))
         return f"{node._key}:{path}" if node._key and path else node._key or path or None
+
+    @property
+    def key(self) -> str:
+        return self._key if isinstance(self._key, str) else ""
 
     def error(self, cause: str) -> InputError:
         return InputError(cause, place=self.place)
@@ -54,6 +80,22 @@ class Node:
                 if (found := getattr(value, key, None)) is not None and not callable(found):
                     return Node(found, key, self)
         return Node(None, keys[0], self)
+
+    def find(self, paths: str | tuple[Steps, ...]) -> Node:
+        """The first of the paths that leads to a value."""
+        for steps in paths_of(paths) if isinstance(paths, str) else paths:
+            node = self
+            for step in steps:
+                node = node.at(step) if isinstance(step, int) else node.get(*step)
+                if node.value is None:
+                    break
+            else:
+                return node
+        return Node(None, self._key, self._parent)
+
+    def holding(self, value: Any) -> Node:
+        """Another value in this place."""
+        return Node(value, self._key, self._parent)
 
     def has(self, *keys: str) -> bool:
         return self.get(*keys).value is not None
@@ -123,23 +165,47 @@ class Node:
             raise self.error(f"expected a whole number, found {fields.quoted(self.value)}")
         return int(value)
 
-    def time(self, per_second: int = 1) -> float | None:
-        """Seconds, from a number, "12.5s" or "0:12.5"."""
-        is_clock = isinstance(self.value, str) and ":" in self.value
-        if not is_clock and (value := self.number("s")) is None:
+    def count(self) -> float | None:
+        """The value if it is a bare number, whose unit is yet to be found."""
+        if isinstance(self.value, str) and not fields.is_number(self.value.strip()):
+            return None
+        return self.number() if isinstance(self.value, str | Real) else None
+
+    def time(self, per_second: float = 1) -> float | None:
+        """Seconds, from a number of units, or from "12.5s", "0:12.5", "PT12.5S", a timedelta or protobuf's Duration."""
+        if (seconds := self._seconds(per_second)) is None:
             return None
         try:
-            if is_clock:
-                return fields.seconds(self.value.strip(), "the time")
-            return fields.checked_time(value / per_second, "the time")  # type: ignore[operator]
+            return fields.checked_time(seconds, "the time")
         except InputError as error:
             raise self.error(error.cause) from None
 
-    def end_after(self, start: float | None) -> float | None:
+    def end_after(self, start: float | None, per_second: float = 1) -> float | None:
         """The end, where this node is a duration."""
-        if (duration := self.number()) is None or start is None:
+        if (duration := self._seconds(per_second)) is None or start is None:
             return None
         try:
             return fields.end_time(start, duration)
         except InputError as error:
             raise self.error(error.cause) from None
+
+    def _seconds(self, per_second: float) -> float | None:
+        value = self.value
+        if value is None:
+            return None
+        if isinstance(value, str):
+            if ":" in value:
+                try:
+                    return fields.seconds(value.strip(), "the time")
+                except InputError as error:
+                    raise self.error(error.cause) from None
+            if iso := _ISO_DURATION.fullmatch(value):
+                return round(float(iso[1] or 0) * 3600 + float(iso[2] or 0) * 60 + float(iso[3] or 0), 6)
+            if value.endswith("s"):
+                return (self.number("ms") or 0.0) / 1000 if value.endswith("ms") else self.number("s")
+        elif isinstance(value, timedelta):
+            return value.total_seconds()
+        elif isinstance(value, dict) and value.keys() <= {"seconds", "nanos", "microseconds"}:
+            parts = (("seconds", 1), ("microseconds", 1e6), ("nanos", 1e9))
+            return round(sum((self.get(key).number() or 0.0) / units for key, units in parts), 6)
+        return None if (number := self.number()) is None else number / per_second

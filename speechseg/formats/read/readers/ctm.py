@@ -12,6 +12,7 @@ from speechseg.errors import InputError
 from speechseg.formats.read.assembly.assemble import Result, Unparsed, assemble, by_channel, flatten, sort_rows
 from speechseg.formats.read.assembly.draft import Utterance, WordDraft
 from speechseg.formats.read.assembly.turns import Turn, best_turns
+from speechseg.formats.read.assembly.words import without_variant
 from speechseg.formats.read.options import ReadOptions, StrPath
 from speechseg.formats.read.parsing.ctm_rows import (
     CtmRows,
@@ -68,6 +69,8 @@ def _transcript(
     name: str, rows: CtmRecording, places: list[Place], audio: tuple[AudioLink, ...], warnings: list[str]
 ) -> Transcript:
     words = rows.drafts()
+    for word in words:
+        word.text = without_variant(word.text)
     _label_from_segments(words, places)
     return assemble(name, words, warnings=warnings, audio=audio)
 

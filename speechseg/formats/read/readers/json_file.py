@@ -1,40 +1,50 @@
-"""JSON of any producer: finds whose it is, and lets that module read it."""
+"""JSON of any producer: finds whose it is, and has it read."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
+from itertools import islice
 from types import ModuleType
+from typing import NamedTuple
 
 from speechseg.errors import InputError
 from speechseg.formats.read.assembly.assemble import Result, assemble
+from speechseg.formats.read.audit import Contents, lost_text, survey_values
 from speechseg.formats.read.options import ReadOptions
 from speechseg.formats.read.parsing.fields import numbered_rows, quoted
 from speechseg.formats.read.parsing.input_file import InputFile
 from speechseg.formats.read.parsing.json_node import Node
 from speechseg.formats.read.parsing.json_text import parse_values
-from speechseg.formats.read.readers.json_dialects import (
-    assemblyai,
-    aws,
-    deepgram,
-    google,
-    lhotse,
-    saved_result,
-    vosk,
-    whisper,
-    whisper_cpp,
-    word_list,
+from speechseg.formats.read.readers.json_dialects import aws, described, lhotse, saved_result, youtube
+from speechseg.formats.read.readers.json_dialects.batches import as_conversation
+from speechseg.formats.read.readers.json_dialects.layouts import BARE_TEXT, LAYOUTS
+
+
+class Dialect(NamedTuple):
+    matches: Callable[[Node], bool]
+    read: Callable[[list[Node], str], Iterator[Result]]
+
+
+# In the order in which they are tried.
+DIALECTS = (
+    *(Dialect(module.matches, module.read) for module in (saved_result, lhotse, aws, youtube)),
+    *(Dialect(layout.sign, partial(described.read, layout)) for layout in LAYOUTS),
 )
-
-# In the order in which they are tried: the last two accept much that the others hold too.
-DIALECTS = (saved_result, lhotse, aws, deepgram, google, whisper_cpp, assemblyai, vosk, whisper, word_list)
-STREAMING = (saved_result, lhotse)
-"""These name their recordings, so a file of them may be any size, and one bad line spoils no other."""
-WRAPPER_DEPTH = 3
-
+_BARE_TEXT = Dialect(BARE_TEXT.sign, partial(described.read, BARE_TEXT))
+LINE_BY_LINE = (saved_result, lhotse)
+"""These name their recordings, so a file of them may be any size."""
+WRAPPER_DEPTH = 4
+LOOKED_AT = 40
+"""A log may open with many messages that hold no words."""
+MOST_READINGS = 6
 
 # A code fence or a comment above an object is an error to report, and no reason to read the file as prose.
 _OBJECT = re.compile(r"""\s*+(?:(?:```|//).*+\s*+)?(?:\[\s*+)*+(?:\{\s*+(?:["'][^\n"']*+["']\s*+:|\})|\]\s*+$)""")
-_LIST_OF_WORDS = re.compile(r'\s*+\[\s*+\[?\s*+"[^"\n]*+"\s*+(?:,\s*+["0-9n]|\]\s*+$)|\s*+\[{9}')
+_LIST_OF_WORDS = re.compile(
+    r'\s*+\[\s*+\[?\s*+"[^"\n]*+"\s*+(?:,\s*+["0-9n]|\]\s*+$)|\s*+\[{9}|\s*+\[\s*+\[\s*+(?:[0-9.]++\s*+,\s*+){2}"'
+)
+_FILE_NAME = r"[^\"\n]{1,500}\.(?:wav|flac|mp3|mp4|m4a|ogg|opus|webm|aac|sph)|(?:gs|s3|https?)://[^\"\n]{1,500}"
+_NAMES_RECORDINGS = re.compile(rf'"(?:recording|recording_id|audio_filepath|key)"|"(?i:{_FILE_NAME})"\s*+:')
 
 
 def matches(source: InputFile) -> bool:
@@ -42,20 +52,21 @@ def matches(source: InputFile) -> bool:
 
 
 def names_recordings(source: InputFile) -> bool:
-    return '"recording"' in source.head or '"recording_id"' in source.head
+    return _NAMES_RECORDINGS.search(source.head) is not None
 
 
 def read(source: InputFile, options: ReadOptions) -> Iterator[Result]:
-    if names_recordings(source) and (dialect := _streaming_dialect(source)):
+    if '"recording' in source.head and (dialect := _line_dialect(source)):
         yield from dialect.read(_line_nodes(source.lines()), source.stem)
         return
     values, warnings = parse_values(source.text())
+    source.warnings += warnings
     nodes = [Node(value, line if len(values) > 1 else None) for line, value in values]
-    for result in read_nodes(nodes, source.stem):
-        yield result if isinstance(result, InputError) else replace(result, warnings=(*warnings, *result.warnings))
+    source.contents = survey_values([node.value for node in nodes])
+    yield from read_nodes(nodes, source.stem, source.contents)
 
 
-def _streaming_dialect(source: InputFile) -> ModuleType | None:
+def _line_dialect(source: InputFile) -> ModuleType | None:
     """The dialect, if the first line is a whole object of one that can be read line by line."""
     first = source.first_line()
     try:
@@ -63,7 +74,7 @@ def _streaming_dialect(source: InputFile) -> ModuleType | None:
     except InputError:
         # A broken first line is one bad recording, if the others are ours.
         return saved_result if re.match(r'\{"version": ?[0-9]+, ?"recording":', first) else None
-    return next((dialect for dialect in STREAMING if values and dialect.matches(Node(values[0][1]))), None)
+    return next((dialect for dialect in LINE_BY_LINE if values and dialect.matches(Node(values[0][1]))), None)
 
 
 def _line_nodes(lines: Iterable[str]) -> Iterator[Node | InputError]:
@@ -74,35 +85,58 @@ def _line_nodes(lines: Iterable[str]) -> Iterator[Node | InputError]:
             yield error
 
 
-def read_nodes(nodes: list[Node], name: str) -> Iterator[Result]:
+def read_nodes(nodes: list[Node], name: str, contents: Contents) -> list[Result]:
     """The recordings in a sequence of values. A list counts as its items, and wrappers around a result are ignored."""
     if len(nodes) == 1 and nodes[0].is_list:
         nodes = nodes[0].items()
     if not nodes:
-        yield assemble(name, [])
-        return
-    for depth in range(WRAPPER_DEPTH + 1):
-        for first in nodes[:20]:
-            for keys, inner in _below(first, depth):
-                if dialect := _dialect(inner.at(0) if inner.is_list and depth else inner):
-                    yield from dialect.read([each for node in nodes for each in _unwrapped(node, keys)], name)
-                    return
+        return [assemble(name, [])]
+    readings = []
+    for dialect, keys in islice(_candidates(nodes), MOST_READINGS):
+        readings.append(_read_below(dialect, nodes, keys, name))
+        # What lies below a key may be only a part, such as a list of the names that were spoken.
+        if not keys or not lost_text(contents, readings[-1]):
+            return readings[-1]
+    if readings:
+        return readings[0]
     if (error := nodes[0].get("error", "err_msg", "FailureReason")).value:
         raise InputError(f"holds a recogniser's error, not a transcript: {quoted(error.value)}")
     raise InputError("is JSON, but not a transcript in any layout that is known")
 
 
-def _dialect(node: Node) -> ModuleType | None:
-    return next((dialect for dialect in DIALECTS if dialect.matches(node)), None)
+def _candidates(nodes: list[Node]) -> Iterator[tuple[Dialect, tuple[str, ...]]]:
+    """Each dialect that could read the values, with the keys that lead to its part of them."""
+    for dialects in (DIALECTS, [_BARE_TEXT]):
+        for depth in range(WRAPPER_DEPTH + 1):
+            parts: dict[tuple[str, ...], list[Node]] = {}
+            for keys, inner in (found for node in nodes[:LOOKED_AT] for found in _below(node, depth)):
+                parts.setdefault(keys, []).extend(inner.items()[:LOOKED_AT] if inner.is_list and depth else [inner])
+            for keys, inners in parts.items():
+                if dialect := next((each for each in dialects if any(map(each.matches, inners[:LOOKED_AT]))), None):
+                    yield dialect, keys
+
+
+def _read_below(dialect: Dialect, nodes: list[Node], keys: tuple[str, ...], name: str) -> list[Result]:
+    """Where one of the keys is an audio file's name, as in Google's batches, each of its siblings is a recording."""
+    at = next((at for at, key in enumerate(keys) if re.fullmatch(_FILE_NAME, str(key), re.IGNORECASE)), None)
+    if at is None or len(nodes) > 1 or len(files := list(_unwrapped(nodes[0], keys[:at])[0].value)) == 1:
+        return list(dialect.read([each for node in nodes for each in _unwrapped(node, keys)], name))
+    results: list[Result] = []
+    for file, recording in zip(files, described.recording_names(list(map(str, files))), strict=True):
+        if inner := _unwrapped(nodes[0], (*keys[:at], file, *keys[at + 1 :])):
+            results += dialect.read(inner, recording)
+        else:
+            results.append(InputError(f"holds no transcript for {quoted(file)}"))
+    return as_conversation(results, name)
 
 
 def _below(node: Node, depth: int) -> Iterator[tuple[tuple[str, ...], Node]]:
-    """The objects, and lists of objects, that lie `depth` keys below a node."""
+    """The objects, and lists of objects or rows, that lie `depth` keys below a node."""
     if depth == 0:
         yield (), node
     elif isinstance(node.value, Mapping):
         for key in node.value:
-            if (child := node.get(key)).is_object or child.at(0).is_object:
+            if (child := node.get(key)).is_object or child.at(0).is_object or child.at(0).is_list:
                 yield from (((key, *keys), inner) for keys, inner in _below(child, depth - 1))
 
 

@@ -20,7 +20,7 @@ _ID = re.compile(r"(?=.*[0-9])(?=.*[A-Za-z_-])[\w.-]*\w")
 def ctm_files(folder: Path, phones: bool) -> list[Path]:
     """The folder's CTMs of words, or those of phones, which have "phone" in their names."""
     found = (path for path in folder.iterdir() if _CTM_NAME.fullmatch(path.name) and path.is_file())
-    return sorted(path for path in found if ("phone" in path.name.lower()) == phones)
+    return sorted(path for path in found if bool(re.search("(?<![a-z])phon", path.name.lower())) == phones)
 
 
 def is_data_directory(folder: Path) -> bool:

@@ -7,7 +7,8 @@ from itertools import pairwise
 from speechseg.errors import InputError
 from speechseg.formats.read.assembly.assemble import Result
 from speechseg.formats.read.options import ReadOptions
-from speechseg.formats.read.parsing.captions import Caption, Span, find_cues, is_timing, transcript_of
+from speechseg.formats.read.parsing.captions import Span, transcript_of
+from speechseg.formats.read.parsing.cue_blocks import captions_of, find_blocks, is_timing, is_unpadded
 from speechseg.formats.read.parsing.input_file import InputFile
 
 # SRT has no escapes, so only the tags that players know are markup: `<unk>` is a word.
@@ -22,20 +23,20 @@ WORD_JOINER = "\u2060"
 def matches(source: InputFile) -> bool:
     lines = source.head_lines[:20]
     numbered = any(number.isdigit() and is_timing(line) for number, line in pairwise(lines))
-    return numbered or any(map(is_timing, lines[:1]))
+    timings = list(map(is_timing, lines))
+    return numbered or any(timings[:1]) or (any(timings[:5]) and sum(timings) > 1)
 
 
 def read(source: InputFile, options: ReadOptions) -> Iterator[Result]:
-    header, cues = find_cues(source.text())
+    header, cues = find_blocks(source.text())
     if not cues:
         raise InputError("has no line of times such as 00:00:01,000 --> 00:00:02,500", place=1)
     title = [line for line in map(str.strip, header) if line and not line.isdigit()]
     numbered = any(line.strip().isdigit() for line in header)
     for cue in cues:
-        _drop_number(cue.raw, is_next=numbered and cue is not cues[-1])
-    yield transcript_of(
-        source.stem, cues, _spans, warnings=["the text before the first cue was left out"] * bool(title)
-    )
+        _drop_number(cue.lines, is_next=numbered and cue is not cues[-1])
+    warnings = ["the text before the first cue was left out"] * bool(title)
+    yield transcript_of(source.stem, captions_of(cues, _spans), warnings, name_lines=is_unpadded(cues))
 
 
 def _drop_number(lines: list[str], is_next: bool) -> None:
@@ -51,16 +52,18 @@ def _unescaped(text: str) -> str:
     return text.replace(f"❴{WORD_JOINER}", "{").replace(f"{WORD_JOINER}❵", "}").replace(WORD_JOINER, "")
 
 
-def _spans(cue: Caption) -> list[list[Span]]:
+def _spans(raw: list[str]) -> list[list[Span]]:
     lines: list[list[Span]] = []
-    underlined = False
-    for line in cue.raw:
+    underlined = italic = False
+    for line in raw:
         lines.append([])
         for index, part in enumerate(_TAG.split(line)):
             if index % 2 == 0:
-                lines[-1].append(Span(_unescaped(part), highlighted=underlined))
+                lines[-1].append(Span(_unescaped(part), highlighted=underlined, italic=italic))
             elif part.lower().startswith("<br"):
                 lines.append([])
             elif part.lower() in ("<u>", "</u>"):
                 underlined = "/" not in part
+            elif switch := re.fullmatch(r"[<{](/?)i[>}]|\{\\i(?:1|(0))\}", part.lower()):
+                italic = not any(switch.groups())
     return lines

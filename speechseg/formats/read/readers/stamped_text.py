@@ -12,22 +12,31 @@ from speechseg.formats.read.assembly.words import text_drafts
 from speechseg.formats.read.options import ReadOptions
 from speechseg.formats.read.parsing import fields
 from speechseg.formats.read.parsing.input_file import InputFile
-from speechseg.formats.read.parsing.labels import is_name, recurring
-from speechseg.formats.read.readers.timed_text import Line, utterances
+from speechseg.formats.read.parsing.labels import are_name_lines, is_name, recurring
+from speechseg.formats.read.readers.timed_text import RANGE, Line, utterances
 
-_CLOCK = r"(?:[0-9]{1,3}:)?[0-9]{1,3}:[0-5][0-9](?:\.[0-9]{1,3})?"
+_CLOCK = r"(?:[0-9]{1,3}:)?[0-9]{1,3}:[0-5][0-9](?:\.[0-9]{1,3}|,[0-9]{3}(?![0-9]*:))?"
 _SECONDS = r"[0-9]{1,7}[.,][0-9]{1,9}"
+_NAME = r"(?P<name>[^\W\d][^][:]{0,60}?)"
+_SPAN = rf"(?P<start>{_CLOCK})(?:(?:{RANGE}| ?, ?)(?P<end>{_CLOCK}))?"
 # A stamp has its line to itself, above the text.
 _HEADINGS = [
-    re.compile(rf"(?P<start>{_CLOCK})(?: ?[,-] ?(?P<end>{_CLOCK}))?"),
-    re.compile(rf"\[?(?P<name>[^\W\d][^][:]{{0,40}}?)\]?:?\s++[(\[]?(?P<start>{_CLOCK})[)\]]?:?"),
+    re.compile(_SPAN),
+    re.compile(rf"\[?{_NAME}\]?:?\s++(?:[-–|] )?[(\[]?{_SPAN}[)\]]?:?"),
+    re.compile(rf"{_SPAN}\s++(?:[-–|] )?{_NAME}:?"),
 ]
-# A stamp starts each line. "10:30 Coffee" is an agenda, so these need hours, minutes and seconds.
+# A stamp starts each line. "10:30 Coffee" is an agenda, so a bare stamp needs hours, or an end, or to begin at 0:.
 _PREFIXES = [
-    re.compile(rf"\(?(?=[0-9]+:[0-9]+:)(?P<start>{_CLOCK})\)?\s+(?P<text>\S.*)"),
-    re.compile(rf"(?P<start>{_SECONDS})[ \t]+(?P<end>{_SECONDS})(?:[ \t]+(?P<text>(?![-0-9.,]++\s++[-0-9]).*))?"),
+    re.compile(rf"(?=[0-9]+:[0-9]+:){_SPAN}\s+(?:[-–|] )?(?P<text>\S.*)"),
+    re.compile(
+        rf"(?P<start>{_SECONDS})s?(?:{RANGE}|[ \t]+)(?P<end>{_SECONDS})s?:?"
+        r"(?:[ \t]+(?P<text>(?![-0-9.,]++\s++[-0-9]).*))?"
+    ),
+    re.compile(rf"{_NAME}:?\s*+[(\[]{_SPAN}[)\]]:?\s+(?P<text>\S.*)"),
+    re.compile(rf"{_SPAN}\s+(?:[-–|] )?(?P<text>\S.*)"),
 ]
-TITLE_LINES = 4
+_NOTICE = re.compile(r".{1,80} (?:started|stopped) transcription|Transcribed by https://otter\.ai")
+TITLE_LINES = 8
 MOST_WORDS_A_SECOND = 7
 # A first stamp this late is a time of day, as in Zoom's saved captions.
 TIME_OF_DAY = 5 * 3600
@@ -52,16 +61,19 @@ def _pattern(lines: Sequence[str]) -> re.Pattern[str] | None:
         starts = [_seconds(stamp["start"]) for stamp in stamps.values()]
         if starts[0] == starts[-1] or 10 * sum(before > after for before, after in pairwise(starts)) > len(starts):
             continue
+        names = [stamp.groupdict().get("name") for stamp in stamps.values()]
+        regulars, body = recurring(names), len(lines) - min(stamps)
+        if not all(name is None or name in regulars or is_name(name) for name in names):
+            continue
         if pattern in _PREFIXES:
-            if 10 * len(stamps) >= 9 * len(lines) and any(stamp["text"] for stamp in stamps.values()):
+            is_agenda = pattern is _PREFIXES[-1] and starts[0] >= 60
+            if 10 * len(stamps) >= 9 * body and any(stamp["text"] for stamp in stamps.values()) and not is_agenda:
                 return pattern
-        elif 5 * len(stamps) >= len(lines) >= 1.5 * len(stamps) and _is_speakable(
+        # Teams gives each sentence of a turn a line.
+        elif (30 if names[0] else 5) * len(stamps) >= body >= 1.5 * len(stamps) and _is_speakable(
             lines, stamps, starts[-1] - starts[0]
         ):
-            names = [stamp.groupdict().get("name") for stamp in stamps.values()]
-            regulars = recurring(names)
-            if all(name is None or name in regulars or is_name(name) for name in names):
-                return pattern
+            return pattern
     return None
 
 
@@ -87,18 +99,32 @@ def read(source: InputFile, options: ReadOptions) -> Iterator[Result]:
                 passages.append(_passage(stamp.groupdict()))
             except InputError as error:
                 raise fields.locate(error, line_number) from None
-        else:
+        elif not _NOTICE.fullmatch(line):
             passages[-1].lines.append(line)
     named = "name" in pattern.groupindex
+    spoken = [lines for passage in passages[1:] if (lines := list(filter(None, passage.lines)))]
+    if (
+        pattern is _HEADINGS[0]
+        and all(len(lines) > 1 for lines in spoken)
+        and are_name_lines([lines[0] for lines in spoken])
+    ):
+        named = True
+        passages[1:] = [p._replace(name=p.lines[1], lines=p.lines[2:]) if p.lines[1:] else p for p in passages[1:]]
+    warnings = []
+    # Where each passage has a speaker, what has none is the title and the date.
+    if named and (title := passages[0].lines):
+        warnings.append(f"the text above the first time stamp was left out: {fields.quoted(' '.join(title))}")
+        title.clear()
     origin = first if named and (first := passages[1].start or 0.0) >= TIME_OF_DAY else 0.0
     lines: list[Line] = [
-        (start and max(start - origin, 0.0), end, " ".join(text).strip()) for start, end, _, text in passages
+        (start and max(start - origin, 0.0), end and max(end - origin, 0.0), " ".join(text).strip())
+        for start, end, _, text in passages
     ]
     turns = (
         Utterance(text_drafts(text, passage.name), start, end)
         for (start, end, text), passage in zip(lines, passages, strict=True)
     )
-    warnings = ["the stamps look like times of day, so times count from the first one"] * bool(origin)
+    warnings += ["the stamps look like times of day, so times count from the first one"] * bool(origin)
     yield assemble(source.stem, flatten(turns if named else utterances(lines)), "captions", warnings)
 
 

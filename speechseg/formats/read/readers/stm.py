@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from speechseg.errors import InputError
 from speechseg.formats.read.assembly.assemble import Result, assemble, flatten
 from speechseg.formats.read.assembly.draft import Utterance, WordDraft
+from speechseg.formats.read.assembly.words import without_variant
 from speechseg.formats.read.options import ReadOptions
 from speechseg.formats.read.parsing import fields
 from speechseg.formats.read.parsing.ctm_rows import is_plausible, sample_lines
@@ -13,6 +14,7 @@ from speechseg.formats.read.parsing.input_file import InputFile
 from speechseg.formats.read.parsing.row_index import RowIndex
 
 _LABEL = re.compile(r"<[^<>]*>")
+_BRACED_NOISE = re.compile(r"\{(?:BREATH|COUGH|NOISE|SMACK|LAUGH(?:TER)?|LIPSMACK|SNEEZE)\}", re.IGNORECASE)
 _BRACES = re.compile(r"([{}])")
 
 
@@ -58,12 +60,16 @@ def _utterance(line_number: int, line: str) -> Utterance:
         tokens = row[5:]
         if tokens and _LABEL.fullmatch(tokens[0]) and tokens[0].lower() != "<unk>":
             del tokens[0]
+        # TED-LIUM ends a row with its utterance's name, and writes noises and hesitations in braces.
+        if tokens and tokens[-1].startswith(f"({row[0]}-") and tokens[-1].endswith(")"):
+            del tokens[-1]
+        tokens = [f"[{token[1:-1]}]" if _BRACED_NOISE.fullmatch(token) else token for token in tokens]
         if any(token.upper() == "IGNORE_TIME_SEGMENT_IN_SCORING" for token in tokens):
             return Utterance([])
         texts = [fields.checked_word(token.replace("\\;", ";")) for token in _first_branches(" ".join(tokens))]
     except InputError as error:
         raise fields.locate(error, line_number) from None
-    return Utterance([WordDraft(text, speaker=row[2], channel=row[1]) for text in texts], start, end)
+    return Utterance([WordDraft(without_variant(text), speaker=row[2], channel=row[1]) for text in texts], start, end)
 
 
 def _first_branches(text: str) -> Iterator[str]:

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from speechseg.errors import InputError
-from speechseg.formats.read.assembly.assemble import Result, assemble
+from speechseg.formats.read.assembly.assemble import NO_WORDS, Result, assemble
 from speechseg.formats.read.assembly.draft import WordDraft, freeze
 from speechseg.formats.read.assembly.joining import join_tokens
 from speechseg.formats.read.assembly.words import check_length, text_drafts
+from speechseg.formats.read.audit import survey_lines
 from speechseg.formats.read.options import ReadOptions
 from speechseg.formats.read.parsing import fields
 from speechseg.formats.read.parsing.input_file import InputFile
@@ -34,6 +35,8 @@ class Line:
 
 def read(source: InputFile, options: ReadOptions) -> Iterator[Result]:
     transcript = from_text(source.text(), source.stem, options.line_sentences)
+    if options.format is None and not options.line_sentences:
+        source.contents = survey_lines(source.head_lines)
     firsts = [line.split(None, 1)[0] for line in source.head_lines]
     if len(set(firsts)) == len(firsts) > 2 and all(map(kaldi.is_id, firsts)):
         warning = "every line starts with a code, which was read as a word; for Kaldi's ids, give --input-format kaldi"
@@ -68,7 +71,7 @@ def make_sentence(text: str, words: list[WordDraft], speaker: str | None = None)
 def with_sentences(recording: str, sentences: Sequence[Sentence]) -> Transcript:
     words = tuple(word for sentence in sentences for word in sentence.words)
     fields.check_word_count(len(words))
-    return Transcript(recording, words, sentences=tuple(sentences), warnings=() if sentences else ("holds no words",))
+    return Transcript(recording, words, sentences=tuple(sentences), warnings=() if sentences else (NO_WORDS,))
 
 
 def layout(text: str) -> list[Line]:

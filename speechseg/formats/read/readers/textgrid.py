@@ -2,13 +2,18 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from speechseg.errors import InputError
 from speechseg.formats.read.assembly.assemble import Result, assemble, flatten, sort_rows
 from speechseg.formats.read.assembly.draft import Utterance, WordDraft
+from speechseg.formats.read.assembly.spelling import follow_text, letters
 from speechseg.formats.read.assembly.timing import estimate_times
+from speechseg.formats.read.assembly.turns import Turn, best_turns
 from speechseg.formats.read.assembly.words import SILENCE_LABELS, is_punctuation, phone_label, text_drafts
+from speechseg.formats.read.audit import Contents
 from speechseg.formats.read.options import ReadOptions
 from speechseg.formats.read.parsing import fields
 from speechseg.formats.read.parsing.input_file import InputFile
@@ -20,6 +25,7 @@ _KINDS = {
     "words": r"words?|wörter|mots?|palabras|ort-mau|ort|tok(?:ens?)?(?:align)?",
     "phones": r"phon(?:es?|s|emes?|align)?|mau",
     "estimated": r"estimated",
+    "utterances": r"utterances?|utts?|phrases?|transcript(?:ion)?",
     "other": r"sentences|topics|kan-mau|kan|mas|kas|syll\w*|tones|breaks|misc|pos|notes?|comments?",
 }
 _TIER_NAMES = {kind: re.compile(rf"(?:(.*?)(?: - |[ _:@-]))??(?:{names})", re.I) for kind, names in _KINDS.items()}
@@ -36,6 +42,7 @@ class Tier(NamedTuple):
     """A key of _KINDS; None where the name says nothing, and may be a speaker's."""
     speaker: str
     intervals: list[Interval]
+    name: str
 
 
 def matches(source: InputFile) -> bool:
@@ -45,7 +52,7 @@ def matches(source: InputFile) -> bool:
 def read(source: InputFile, options: ReadOptions) -> Iterator[Result]:
     tiers = [tier for tier in _tiers(_Values(source.text())) if tier.intervals]
     spoken = [tier for tier in tiers if tier.kind == "words"]
-    spoken = spoken or [tier for tier in tiers if tier.kind is None]
+    spoken = spoken or [tier for tier in tiers if tier.kind in (None, "utterances")]
     spoken = spoken or [tier for tier in tiers if tier.kind == "other"][:1]
     words: list[WordDraft] = []
     phones: list[Phone] = []
@@ -58,10 +65,20 @@ def read(source: InputFile, options: ReadOptions) -> Iterator[Result]:
         own = [other for other in tiers if other.speaker == tier.speaker or len(spoken) == 1]
         speaker = tier.speaker if tier.speaker and (tier.kind == "words" or len(spoken) > 1) else None
         estimated = {each[:2] for other in own if other.kind == "estimated" for each in other.intervals}
-        words += _words(tier, speaker, channel, estimated)
+        drafts = _words(tier, speaker, channel, estimated)
+        for other in own if tier.kind == "words" else ():
+            # A tier beside the words that says the same is their transcription, whatever it is called.
+            if other.kind in (None, "utterances") and (marked := _with_marks(drafts, other.intervals)):
+                drafts = marked
+                break
+        words += drafts
         for start, end, text in next((other.intervals for other in own if other.kind == "phones"), []):
             if label := phone_label(text):
                 phones.append(Phone(label, start, max(start, end), channel))
+    unknown = [tier for tier in tiers if tier.kind in (None, "utterances") or not words]
+    source.contents = Contents(
+        {f"the tier {fields.quoted(t.name)}": [i.label for i in t.intervals[:50]] for t in unknown}
+    )
     yield assemble(source.stem, words, phones=tuple(phones))
 
 
@@ -79,6 +96,20 @@ def _words(
         else:
             words.append(WordDraft(label, start, end, speaker, channel, estimated=(start, end) in estimated))
     return sort_rows(words)
+
+
+def _with_marks(words: list[WordDraft], utterances: list[Interval]) -> list[WordDraft]:
+    """An aligner's bare words with the marks and capitals of their utterances; none if those say something else."""
+    turns = [Turn(start, end, label) for start, end, label in utterances]
+    marked: list[WordDraft] = []
+    agreeing = 0
+    for turn, pairs in groupby(zip(best_turns(words, turns), words, strict=True), itemgetter(0)):
+        own = [word for _, word in pairs]
+        text = (turn and turn.speaker) or ""
+        if len(text.split()) > len(own) / 2 and sum(letters(w.text) in letters(text) for w in own) > len(own) / 2:
+            agreeing, own = agreeing + len(own), follow_text(own, text)
+        marked += own
+    return marked if 2 * agreeing > len(words) else []
 
 
 class _Values:
@@ -133,7 +164,7 @@ def _tiers(values: _Values) -> Iterator[Tier]:
             label = " ".join(values.string("a label").split())
             if end is not None and label.lower() not in SILENCE_LABELS:
                 intervals.append(Interval(start, end, label))
-        yield Tier(*_classify(name), intervals)
+        yield Tier(*_classify(name), intervals, name)
     if values.next():
         raise values.error("the TextGrid goes on after its last interval; a `size` above is too small")
 

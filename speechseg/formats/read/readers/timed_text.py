@@ -1,4 +1,4 @@
-"""Text with a time at the start of each line: our own readable output, and what Whisper prints as it works."""
+"""Text with a time at the start of each line: our own readable output, what Whisper prints as it works, and LRC."""
 
 import re
 from collections.abc import Iterator
@@ -10,9 +10,13 @@ from speechseg.formats.read.assembly.words import text_drafts
 from speechseg.formats.read.options import ReadOptions
 from speechseg.formats.read.parsing import fields
 from speechseg.formats.read.parsing.input_file import InputFile
-from speechseg.formats.read.parsing.labels import is_name, recurring
+from speechseg.formats.read.parsing.labels import is_name, recurring, split_numbered_speaker
 
-_TIMED = re.compile(rf"\[ *({fields.CLOCK})(?: *-+> *({fields.CLOCK}))?\](?:\s+|$)")
+_SECONDS = r"[0-9]{1,7}(?:\.[0-9]{1,9})?(?=s)|[0-9]{1,7}\.[0-9]{1,9}"
+RANGE = r" *(?:-*>|[-–—→~]|to) *"
+_TIMED = re.compile(
+    rf"[\[(] *({fields.CLOCK}|(?:{_SECONDS})(?=s|{RANGE}))s?(?:{RANGE}({fields.CLOCK}|{_SECONDS})s?)? *[\])]:?\s*"
+)
 _TOPIC = re.compile(rf"## .* \({fields.CLOCK}-{fields.CLOCK}\)")
 _LABEL = re.compile(r"([^:]{1,40}):(?:\s+|$)")
 
@@ -22,7 +26,9 @@ Line = tuple[float | None, float | None, str]
 
 def matches(source: InputFile) -> bool:
     lines = [line for line in source.head_lines if not line.startswith("#")]
-    return 2 * sum(_TIMED.match(line) is not None for line in lines) > len(lines)
+    timed = [_TIMED.match(line) is not None for line in lines]
+    # Where a stamp starts each paragraph, the lines after it are wrapped text.
+    return 2 * sum(timed) > len(lines) or (timed[:1] == [True] and sum(timed) > 1 and 10 * sum(timed) > len(lines))
 
 
 def read(source: InputFile, options: ReadOptions) -> Iterator[Result]:
@@ -37,7 +43,9 @@ def read(source: InputFile, options: ReadOptions) -> Iterator[Result]:
                 raise fields.locate(error, line_number) from None
             recordings[-1][1].append((start, end, line[timed.end() :]))
         elif not (line.startswith("## ") and _TOPIC.fullmatch(line[:1000])):
-            recordings[-1][1].append((None, None, line))
+            lines = recordings[-1][1]
+            start, end, text = lines.pop() if lines and lines[-1][0] is not None else (None, None, "")
+            lines.append((start, end, f"{text} {line}".strip()))
     for name, lines in recordings if recordings[0][1] else recordings[1:]:
         yield assemble(name, flatten(utterances(lines)), "captions")
 
@@ -53,4 +61,6 @@ def utterances(lines: list[Line]) -> Iterator[Utterance]:
     for (start, end, text), label in zip(lines, labels, strict=True):
         if label:
             speaker, text = label[1], text[label.end() :]
-        yield Utterance(text_drafts(text, speaker), start, end)
+        numbered, rest = split_numbered_speaker(text)
+        speaker = speaker if rest == text else numbered
+        yield Utterance(text_drafts(rest, speaker), start, end)

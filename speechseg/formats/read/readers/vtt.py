@@ -8,7 +8,8 @@ from speechseg.errors import InputError
 from speechseg.formats.read.assembly.assemble import Result
 from speechseg.formats.read.options import ReadOptions
 from speechseg.formats.read.parsing import fields
-from speechseg.formats.read.parsing.captions import Caption, Span, find_cues, transcript_of
+from speechseg.formats.read.parsing.captions import Span, transcript_of
+from speechseg.formats.read.parsing.cue_blocks import captions_of, find_blocks
 from speechseg.formats.read.parsing.input_file import InputFile
 from speechseg.formats.read.readers.srt import WORD_JOINER
 
@@ -24,13 +25,19 @@ def matches(source: InputFile) -> bool:
 
 
 def read(source: InputFile, options: ReadOptions) -> Iterator[Result]:
-    header, cues = find_cues(source.text())
+    header, cues = find_blocks(source.text())
     if not cues and not matches(source):
         raise InputError('has no cues, and does not start with "WEBVTT"', place=1)
     for cue in cues:
-        cue.raw = _own_lines(cue.raw, is_last=cue is cues[-1])
+        cue.lines[:] = _own_lines(cue.lines, is_last=cue is cues[-1])
     languages = [line.partition(":")[2] for line in header if line.startswith("Language:")]
-    yield transcript_of(source.stem, cues, _spans, language=fields.language_code(languages[0] if languages else None))
+    captions = captions_of(cues, _spans)
+    # Podcasts name a voice only when it changes, and never close the tag. Teams closes it, and omits an unknown one.
+    if not any("</v>" in line for cue in cues for line in cue.lines):
+        voice = None
+        for span in (span for caption in captions for line in caption.lines for span in line):
+            span.voice = voice = span.voice or voice
+    yield transcript_of(source.stem, captions, language=fields.language_code(languages[0] if languages else None))
 
 
 def _own_lines(lines: list[str], is_last: bool) -> list[str]:
@@ -51,16 +58,16 @@ def _own_lines(lines: list[str], is_last: bool) -> list[str]:
     return [line for block in (blocks[0], *later) for line in block]
 
 
-def _spans(cue: Caption) -> list[list[Span]]:
+def _spans(raw: list[str]) -> list[list[Span]]:
     lines: list[list[Span]] = [[]]
-    voice, start, underlined, annotation = None, None, False, False
-    text, position = "\n".join(cue.raw), 0
+    voice, start, underlined, italic, annotation = None, None, False, False, False
+    text, position = "\n".join(raw), 0
     for tag in [*_TAG.finditer(text), None]:
         for index, part in enumerate(text[position : tag.start() if tag else None].split("\n")):
             if index:
                 lines.append([])
             if part and not annotation:
-                lines[-1].append(Span(_decoded(part), voice, start, underlined))
+                lines[-1].append(Span(_decoded(part), voice, start, underlined, italic))
                 start = None
         if tag is None:
             break
@@ -72,6 +79,8 @@ def _spans(cue: Caption) -> list[list[Span]]:
             voice = None if closing else " ".join(_decoded(detail or "").split()) or None
         elif name == "u":
             underlined = not closing
+        elif name == "i":
+            italic = not closing
         elif name in ("rt", "ruby"):
             annotation = name == "rt" and not closing
         elif name == "br":
@@ -81,4 +90,4 @@ def _spans(cue: Caption) -> list[list[Span]]:
 
 def _decoded(text: str) -> str:
     text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
-    return text.replace(WORD_JOINER, "").replace("\u200e", "").replace("\u200f", "")
+    return text.replace(WORD_JOINER, "")

@@ -1,127 +1,173 @@
-"""Rows under a header that names the columns: Rev's .nlp, Whisper's TSV, and a spreadsheet of words."""
+"""Rows of words or phrases: Rev's .nlp, Whisper's TSV, and a spreadsheet, with a header or without."""
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
 
 from speechseg.errors import InputError
 from speechseg.formats.read.assembly.assemble import Result, assemble, flatten, sort_rows
 from speechseg.formats.read.assembly.draft import Utterance, WordDraft
+from speechseg.formats.read.assembly.spelling import mark_continuations
+from speechseg.formats.read.assembly.timing import STEP_BACK
+from speechseg.formats.read.assembly.turns import close_named_turns
+from speechseg.formats.read.assembly.units import Unit, decide_unit, named_unit, sample_places
 from speechseg.formats.read.assembly.words import text_drafts
+from speechseg.formats.read.audit import survey_values
 from speechseg.formats.read.options import ReadOptions
 from speechseg.formats.read.parsing import fields
 from speechseg.formats.read.parsing.input_file import InputFile
+from speechseg.formats.read.parsing.table_columns import Header, column_names, find_header, guess_columns
 
 _CTM_COLUMNS = ["recording", "channel", "start", "duration", "word"]
-TITLE_ROWS = 5
+_WORD_HEADINGS = ("word", "token", "phone", "ortho")
+# These head a column of row numbers or of utterances as often as one of recordings.
+_VAGUE_IDS = re.compile(r"id|utt(?:erance)?[ _]?(?:id)?", re.IGNORECASE)
 
 
-def _split_bars(line: str) -> list[str]:
-    """Rev's files quote nothing, and a quotation mark may be a token."""
-    return [cell.strip() for cell in line.split("|")]
-
-
-def _header(source: InputFile) -> tuple[str, fields.Splitter] | None:
-    for line in source.head_lines[:TITLE_ROWS]:
-        for split in (_split_bars, *map(fields.split_on, "\t;,"), str.split):
-            row = split(line)
-            names = list(map(fields.column_name, row[:50]))
-            timed = "start" in names and not {"word", "end", "duration"}.isdisjoint(names)
-            if fields.is_header(row) and (row[0] == "token" or (timed and _heads_rows(source, line, split, names))):
-                return line, split
-    return None
-
-
-def _heads_rows(source: InputFile, header: str, split: fields.Splitter, names: list[str | None]) -> bool:
-    """The headings could be a sentence, unless the lines below have times where they say."""
-    rows = [row for line in source.head_lines[source.head_lines.index(header) + 1 :] if any(row := split(line))]
-    if (not rows or split is str.split) and (None in names or len(names) < 3):
-        return False
-    at = names.index("start")
-    return 2 * sum(len(row) > at and (row[at] == "" or row[at][0] in "0123456789.") for row in rows) >= len(rows)
+class _Row(NamedTuple):
+    line_number: int
+    cells: dict[str, str]
+    spaced: bool
+    """Its text starts with a space, as whisper.cpp starts a word."""
 
 
 def matches(source: InputFile) -> bool:
     """A header with the columns of a CTM, an STM or an RTTM leaves the file to that reader."""
-    if (header := _header(source)) is None:
+    if (header := find_header(source.head_lines)) is None:
         return False
-    line, split = header
-    names = list(map(fields.column_name, split(line)))
+    names = list(map(fields.column_name, header.headings))
     if len(source.head_lines) == 1:
         return True
     if names[:5] == ["recording", "channel", "speaker", "start", "end"] or names[1:5] == _CTM_COLUMNS[:4]:
-        return split is not str.split and "\t" not in line
+        return header.delimiter not in " \t"
     return names[:5] != _CTM_COLUMNS or names[5:] not in ([], ["confidence"], ["confidence", None, "speaker"])
 
 
+def matches_bare(source: InputFile) -> bool:
+    return guess_columns(source.head_lines) is not None
+
+
+def names_recordings(source: InputFile) -> bool:
+    return (header := find_header(source.head_lines)) is not None and "recording" in column_names(header.headings)
+
+
 def read(source: InputFile, options: ReadOptions) -> Iterator[Result]:
-    if (found := _header(source)) is None:
+    if (header := find_header(source.head_lines) or guess_columns(source.head_lines)) is None:
         raise InputError("has no header that names the columns, such as `token|speaker|ts|endTs`", place=1)
-    header, split = found
-    table = _Table(split(header), whisper_tsv=header == "start\tend\ttext")
-    recordings: dict[str, list[Utterance]] = {}
-    below_header = False
-    for line_number, line in enumerate(source.text().split("\n"), 1):
-        if line.strip() == header:
-            below_header = True
-        elif below_header and any(row := split(line)):
-            try:
-                _check_whole(line, row, header)
-                recording, utterance = table.parse(row, source.stem)
-            except InputError as error:
-                raise fields.locate(error, line_number) from None
-            recordings.setdefault(recording, []).append(utterance)
-    for recording, utterances in sorted(recordings.items()):
-        if table.has_utterances and any(len(utterance.words) > 1 for utterance in utterances):
+    table = _Table(header)
+    rows = list(table.rows(source.text()))
+    unit = table.unit(rows)
+    if header.line is None:
+        source.warnings.append(f"has no header, so its columns were taken to be {', '.join(header.headings)}")
+    source.warnings += unit.warnings
+    source.contents = survey_values([[table.unused(row) for row in rows[:100]]])
+    recordings: dict[str, list[tuple[Utterance, _Row]]] = {}
+    for row in rows:
+        try:
+            utterance = table.parse(row.cells, unit.per_second)
+        except InputError as error:
+            raise fields.locate(error, row.line_number) from None
+        recordings.setdefault(row.cells.get("recording") or source.stem, []).append((utterance, row))
+    if table.has_vague_ids and _follow_one_another([[each for each, _ in same] for same in recordings.values()]):
+        recordings = {
+            source.stem: sorted((pair for same in recordings.values() for pair in same), key=lambda p: p[1][0])
+        }
+    for recording, pairs in sorted(recordings.items()):
+        utterances = [utterance for utterance, _ in pairs]
+        mark_continuations(utterances, [" " * row.spaced + row.cells.get("word", "") for _, row in pairs])
+        if table.has_phrases and any(len(each.words) > 1 or each.continues for each in utterances):
             yield assemble(recording, flatten(utterances))
             continue
         for utterance in utterances:
             for word in utterance.words:
                 word.start, word.end = utterance.start, utterance.end
-        yield assemble(recording, sort_rows([word for utterance in utterances for word in utterance.words]))
+        words = sort_rows([word for utterance in utterances for word in utterance.words])
+        close_named_turns(words)
+        yield assemble(recording, words)
 
 
-def _check_whole(line: str, row: list[str], header: str) -> None:
-    """A stray line, or half of a cell that spans lines, must not pass for a word without times."""
-    delimiter = next((character for character in "|\t;," if character in header), " ")
-    if len(row) == 1 and delimiter not in line:
-        raise InputError("the row has only one field")
-    if delimiter in ";," and line.count('"') % 2 and any(cell.startswith('"') for cell in row):
-        raise InputError("a quoted cell does not end on its line")
+def _follow_one_another(groups: list[list[Utterance]]) -> bool:
+    """Whether the rows of each id lie on one time line. Separate recordings would each start near zero."""
+    if len(groups) < 2:
+        return False
+    if all(len(group) == 1 for group in groups) and len({group[0].start for group in groups}) > len(groups) / 2:
+        return True
+    starts = [[each.start for each in group if each.start is not None] for group in groups]
+    spans = sorted((min(times), max(times)) for times in starts if times)
+    clashes = sum(after[0] < before[1] - STEP_BACK or after[0] == before[0] for before, after in pairwise(spans))
+    return len(spans) > 1 and 4 * clashes < len(spans) - 1 and spans[-1][0] > spans[0][1]
 
 
 class _Table:
-    def __init__(self, headings: list[str], whisper_tsv: bool) -> None:
-        self._names = [fields.column_name(heading) or heading.lower() for heading in headings]
+    def __init__(self, header: Header) -> None:
+        self._header, self._names = header, column_names(header.headings)
         if "word" not in self._names:
             raise InputError('the header names no column of words, such as "word" or "text"', place=1)
-        self._whisper_tsv = whisper_tsv
-        self._in_ms = {n for n, h in zip(self._names, headings, strict=True) if re.search(r"[_(]ms\)?$", h.lower())}
-        self.has_utterances = headings[self._names.index("word")].lower() in ("text", "transcript", "words")
+        self._headings = dict(zip(self._names, header.headings, strict=True))
+        self._units = {name: named_unit(self._headings.get(name, "")) for name in ("start", "end", "duration")}
+        self.has_phrases = self._headings["word"].lower() not in _WORD_HEADINGS
+        self.has_vague_ids = bool(_VAGUE_IDS.fullmatch(self._headings.get("recording", "")))
 
-    def parse(self, row: list[str], stem: str) -> tuple[str, Utterance]:
+    def rows(self, text: str) -> Iterator[_Row]:
+        header = self._header
+        below_header = header.line is None
+        for line_number, line in enumerate(text.split("\n"), 1):
+            if line.strip() == header.line:
+                below_header = True
+            elif below_header and any(row := header.split(line)):
+                if cause := self._fault(line, row):
+                    raise InputError(cause, place=line_number)
+                cells = dict(zip(self._names, row, strict=False))
+                yield _Row(line_number, cells, f'" {cells.get("word")}' in line)
+
+    def _fault(self, line: str, row: list[str]) -> str | None:
+        """A stray line, or half of a cell that spans lines, must not pass for a word without times."""
+        delimiter = self._header.delimiter
+        if len(row) == 1 and delimiter not in line:
+            return "the row has only one field"
+        if delimiter in ";," and line.count('"') % 2 and any(cell.startswith('"') for cell in row):
+            return "a quoted cell does not end on its line"
         if any(row[len(self._names) :]):
-            raise InputError(f"the row has {len(row)} fields, and the header only {len(self._names)}")
-        if len(row) <= self._names.index("word") and not self.has_utterances:
-            raise InputError("the row has no word")
-        cells = dict(reversed(list(zip(self._names, row, strict=False))))
-        start, end, duration = (self._time(name, cells.get(name, "")) for name in ("start", "end", "duration"))
+            return f"the row has {len(row)} fields, and the header only {len(self._names)}"
+        return "the row has no word" if len(row) <= self._names.index("word") and not self.has_phrases else None
+
+    def unused(self, row: _Row) -> dict[str, str]:
+        return {self._headings[name]: cell for name, cell in row.cells.items() if name.startswith("?")}
+
+    def unit(self, rows: list[_Row]) -> Unit:
+        sample = []
+        for cells in (rows[place].cells for place in sample_places(len(rows))):
+            start, end, duration = (
+                float(text.replace(",", ".")) if fields.is_number(text := cells.get(name, "")[:30]) else None
+                for name in ("start", "end", "duration")
+            )
+            end = start + duration if end is None and start is not None and duration is not None else end
+            sample.append((cells.get("word", ""), start, end))
+        unit = decide_unit(sample, self._units["start"] or 1)
+        # Whisper and whisper.cpp head their milliseconds so, and there that unit is no guess.
+        is_whispers = [name for name in self._header.headings if name != "speaker"] == ["start", "end", "text"]
+        return Unit(1000) if is_whispers and self._header.line and unit.per_second == 1000 else unit
+
+    def parse(self, cells: dict[str, str], per_second: float) -> Utterance:
+        start, end, duration = (self._time(name, cells, per_second) for name in ("start", "end", "duration"))
         if end is None and start is not None and duration is not None:
             end = fields.end_time(start, duration)
         text = cells.get("prepunctuation", "") + cells.get("word", "") + cells.get("punctuation", "")
         labels = cells.get("speaker") or None, cells.get("channel") or None
-        words = (
-            text_drafts(text, *labels) if self.has_utterances or not text else [WordDraft(text, None, None, *labels)]
-        )
+        words = text_drafts(text, *labels) if self.has_phrases or not text else [WordDraft(text, None, None, *labels)]
         for word in words:
             fields.checked_word(word.text)
             word.confidence = fields.optional_number(cells.get("confidence", ""), "confidence")
-        return cells.get("recording") or stem, Utterance(words, start, end)
+        return Utterance(words, start, end)
 
-    def _time(self, name: str, text: str) -> float | None:
+    def _time(self, name: str, cells: dict[str, str], per_second: float) -> float | None:
         # Statistics programs write a missing value so, and one of Rev's own references has it.
-        if text == ".":
+        if (text := cells.get(name, "")) == ".":
             return None
         what = name if name == "duration" else f"{name} time"
-        if (name in self._in_ms and text) or (self._whisper_tsv and text.isdigit()):
-            return fields.checked_time(fields.number(text, what) / 1000, what)
+        if self._units[name] != self._units["start"]:
+            per_second = self._units[name] or per_second
+        if per_second != 1 and fields.is_number(text):
+            return fields.checked_time(fields.number(text, what) / per_second, what)
         return fields.optional_seconds(text, what)

@@ -2,7 +2,7 @@
 
 import pickle
 import random
-from dataclasses import FrozenInstanceError, astuple, fields
+from dataclasses import FrozenInstanceError, astuple
 
 import pytest
 
@@ -97,7 +97,6 @@ def test_thousands_of_rare_words_all_come_back(texts):
 
 
 def test_a_frozen_draft_is_an_ordinary_word():
-    assert [field.name for field in fields(WordDraft)] == [field.name for field in fields(Word)]
     [word] = freeze([WordDraft("hi", 1.0, 2.0, "ann")])
     assert word == pickle.loads(pickle.dumps(word)) == Word("hi", 1.0, 2.0, "ann")
     with pytest.raises(FrozenInstanceError):

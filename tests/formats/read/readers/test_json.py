@@ -156,7 +156,7 @@ def test_words_keep_every_field():
 def test_wrong_objects():
     with pytest.raises(UsageError, match="not int"):
         from_object(7)
-    with pytest.raises(InputError, match=r"^mine:\[1\]\[1\]: the time -3 is negative"):
+    with pytest.raises(InputError, match=r"^mine:\[1\]\.start: the time -3 is negative"):
         from_object([("a", 0, 1), ("b", -3, 1)], "mine")
 
 

@@ -1,1 +1,1 @@
-"""One module for each producer of JSON. Each has `matches(node)` and `read(nodes, name)`."""
+"""The layouts of JSON. Most are rows of `layouts.py`, read by `described.py`; the other modules need more than keys."""

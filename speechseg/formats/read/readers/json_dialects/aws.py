@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from speechseg.formats.read.assembly.assemble import Result, assemble, sort_rows
 from speechseg.formats.read.assembly.draft import WordDraft
+from speechseg.formats.read.assembly.spelling import stripped
 from speechseg.formats.read.parsing.fields import language_code
 from speechseg.formats.read.parsing.json_node import Node
-from speechseg.formats.read.readers.json_dialects.entries import only, span, stripped
+from speechseg.formats.read.readers.json_dialects.described import only
 
 
 def matches(node: Node) -> bool:
@@ -23,7 +24,7 @@ def read(nodes: list[Node], name: str) -> Iterator[Result]:
     words: list[WordDraft] = []
     for channel in results.get("channel_labels").get("channels").objects() or [results]:
         for item in channel.get("items").objects():
-            best, (start, end) = item.get("alternatives").at(0), span(item)
+            best, start, end = item.find("alternatives.0"), item.get("start_time").time(), item.get("end_time").time()
             speaker = item.get("speaker_label").label() or speakers.get(start)
             label = channel.get("channel_label").label() or item.get("channel_label").label()
             if label is None and start is None and words:

@@ -1,4 +1,4 @@
-"""Lhotse supervisions. The times of an alignment count from the start of the recording."""
+"""Lhotse supervisions and cuts. A supervision counts from its cut's start, but an alignment from the recording's."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -6,17 +6,19 @@ from collections.abc import Iterable, Iterator
 from speechseg.errors import InputError
 from speechseg.formats.read.assembly.assemble import Result, assemble, flatten
 from speechseg.formats.read.assembly.draft import Utterance, WordDraft
+from speechseg.formats.read.assembly.spelling import stripped
 from speechseg.formats.read.assembly.words import phone_label, text_drafts
 from speechseg.formats.read.parsing.fields import language_code
 from speechseg.formats.read.parsing.json_node import Node
 from speechseg.formats.read.parsing.row_index import RowIndex
-from speechseg.formats.read.readers.json_dialects.entries import span, stripped
 from speechseg.transcript import Phone, Transcript
 
-_KEYS = ("start", "duration", "channel", "text", "language", "speaker", "alignment")
+_KEYS = ("id", "start", "duration", "channel", "text", "language", "speaker", "alignment")
 
 
 def matches(node: Node) -> bool:
+    if node.get("supervisions").is_list or node.find("tracks.0.cut.supervisions").is_list:
+        return True
     return node.has("recording_id", "alignment") and node.has("duration") and not node.has("word", "words", "segments")
 
 
@@ -26,32 +28,49 @@ def read(nodes: Iterable[Node | InputError], name: str) -> Iterator[Result]:
         # A line that cannot be parsed may belong to any recording, so none of them can be trusted.
         if isinstance(node, InputError):
             raise node
-        if (recording := node.get("recording_id").label()) is None:
-            raise node.error('the supervision has no "recording_id"')
-        row = json.dumps([node.place, {key: node.get(key).value for key in _KEYS}], default=str)
-        index.add(recording, position, [row])
+        for recording, offset, supervision in _supervisions(node):
+            row = [supervision.place, offset, {key: supervision.get(key).value for key in _KEYS}]
+            index.add(recording, position, [json.dumps(row, default=str)])
     for recording in index.names():
         try:
             rows = (json.loads(row) for _, row in index.rows(recording))
-            yield _transcript(recording, [Node(value, place) for place, value in rows])
+            yield _transcript(recording, [(offset, Node(value, place)) for place, offset, value in rows])
         except InputError as error:
             yield error
 
 
-def _transcript(recording: str, supervisions: list[Node]) -> Transcript:
-    utterances, phones = [], []
-    for node in supervisions:
+def _supervisions(node: Node) -> Iterator[tuple[str, float, Node]]:
+    """Each supervision after its recording's name and the time that it counts from."""
+    if node.has("tracks"):
+        raise node.error("a mixed cut has no one recording; export its supervisions or its tracks' cuts")
+    is_cut = node.has("supervisions")
+    for supervision in node.get("supervisions").objects() if is_cut else [node]:
+        if (recording := supervision.get("recording_id").label() or node.find("recording.id").label()) is None:
+            raise supervision.error('the supervision has no "recording_id"')
+        yield recording, (node.get("start").time() or 0.0) if is_cut else 0.0, supervision
+
+
+def _transcript(recording: str, supervisions: list[tuple[float, Node]]) -> Transcript:
+    utterances, phones, seen = [], [], set()
+    for offset, node in supervisions:
+        start = node.get("start").end_after(offset)
+        # Each cut that a supervision overlaps lists it whole.
+        key = node.get("id").label(), round(start or 0.0, 2), node.get("text").text()
+        if node.has("id") and key in seen:
+            continue
+        seen.add(key)
         channels = node.get("channel")
         channel = (channels.at(0) if channels.is_list else channels).label() or "0"
         speaker, alignment = node.get("speaker").label(), node.get("alignment")
         words = stripped([_item(item, speaker, channel) for item in alignment.get("word", "words").items()])
-        utterances.append(Utterance(words or text_drafts(node.get("text").text(), speaker, channel), *span(node)))
+        words = words or text_drafts(node.get("text").text(), speaker, channel)
+        utterances.append(Utterance(words, start, node.get("duration").end_after(start)))
         for item in (_item(item, None, channel) for item in alignment.get("phone", "phones").items()):
             if (label := phone_label(item.text)) and item.start is not None and item.end is not None:
                 phones.append(Phone(label, item.start, max(item.start, item.end), channel))
     utterances.sort(key=lambda utterance: utterance.start or 0.0)
     phones.sort(key=lambda phone: phone.start)
-    language = language_code(supervisions[0].get("language").text())
+    language = language_code(supervisions[0][1].get("language").text())
     return assemble(recording, flatten(utterances), language=language, phones=tuple(phones))
 
 
