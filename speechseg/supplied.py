@@ -176,7 +176,7 @@ class PosteriorSource:
         if given.suffix.lower() == ".npy":
             return given
         with InputFile(given) as source:
-            return None if feature_table.has_header(source) else given
+            return None if feature_table.header_of(source) else given
 
     def has(self, recording: str) -> bool:
         return self._array(recording) is not None or self._tables.has(recording)

@@ -95,7 +95,9 @@ def test_a_table_survives_pandas_and_a_european_spreadsheet(tmp_path):
     assert list(frame.columns) == list(features.to_frame().columns)
     frame.assign(note="seen", flag=True).to_csv(tmp_path / "pandas.csv")
     frame.to_csv(tmp_path / "excel.csv", sep=";", decimal=",", index=False, encoding="utf-16", lineterminator="\r\n")
-    for name in "ours.tsv", "excel.csv", "pandas.csv":
+    head, _, body = (tmp_path / "ours.tsv").read_text().partition("\n")
+    (tmp_path / "titled.tsv").write_text(f"My features\n\n{head.title().replace('Mine', 'mine')}\n{body}")
+    for name in "ours.tsv", "titled.tsv", "excel.csv", "pandas.csv":
         again = speechseg.read_features(tmp_path / name)
         np.testing.assert_allclose(again.matrix(features.names), features.matrix(), rtol=1e-4)
         np.testing.assert_array_equal(again.labels, features.labels)

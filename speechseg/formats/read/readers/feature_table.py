@@ -24,27 +24,38 @@ _UNKNOWN = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "none", "null"})
 _TRUTH = {"true": 1.0, "false": 0.0}
 # A spreadsheet of words may well have a column called "pause", but not this many of our features.
 FEWEST_KNOWN_COLUMNS = 3
+TITLE_ROWS = 5
 
 
 def _delimiter(header: str) -> str:
     return max("\t,;", key=header.count)
 
 
+def _heading(cell: str) -> str:
+    """Our own columns are known in any case. The user's keep theirs."""
+    from speechseg.prosody.features import RESERVED
+    from speechseg.prosody.table import column_names
+
+    name = unescaped(cell)
+    return name.lower() if name.lower() in RESERVED or name.lower() in column_names() else name
+
+
 def _headings(line: str) -> list[str]:
-    return [cell.strip().strip('"') for cell in line.split(_delimiter(line))]
+    return [cell.strip().strip('"').lower() for cell in line.split(_delimiter(line))]
 
 
-def has_header(source: InputFile) -> bool:
-    return bool(source.head_lines) and "word" in _headings(source.head_lines[0])
+def header_of(source: InputFile) -> str | None:
+    """The line that names the columns, which a title may precede."""
+    return next((line for line in source.head_lines[:TITLE_ROWS] if "word" in _headings(line)), None)
 
 
 def matches(source: InputFile) -> bool:
-    if not has_header(source):
+    if (header := header_of(source)) is None:
         return False
     from speechseg.prosody.features import KEY_COLUMNS
     from speechseg.prosody.table import column_names
 
-    names = tuple(filter(None, _headings(source.head_lines[0])))
+    names = tuple(filter(None, _headings(header)))
     has_more = names[: len(KEY_COLUMNS)] == KEY_COLUMNS and bool(set(names) - {*KEY_COLUMNS, "confidence"})
     return has_more or len(set(names).intersection(column_names())) >= FEWEST_KNOWN_COLUMNS
 
@@ -103,9 +114,9 @@ def unescaped(cell: str) -> str:
 
 def _cells(source: InputFile) -> tuple[dict[str, Sequence[str]], list[int], bool]:
     """Each column's cells, each row's line, and whether numbers may have a decimal comma."""
-    if not has_header(source):
+    if (line := header_of(source)) is None:
         raise InputError('not a feature table: its first line must name the columns, one of them "word"', place=1)
-    delimiter = _delimiter(source.head_lines[0])
+    delimiter = _delimiter(line)
     reader = csv.reader(source.lines(), delimiter=delimiter)
     header: list[str] = []
     first: list[str] = []
@@ -115,7 +126,8 @@ def _cells(source: InputFile) -> tuple[dict[str, Sequence[str]], list[int], bool
             if not any(map(str.strip, row)):
                 continue
             if not header:
-                header, first = list(map(unescaped, row)), row
+                if "word" in (names := list(map(_heading, row))):
+                    header, first = names, row
             elif len(row) != len(header):
                 raise InputError(f"the row has {len(row)} fields, and the header {len(header)}", place=reader.line_num)
             elif row != first:  # Tables that were joined end to end repeat the header.
@@ -123,6 +135,8 @@ def _cells(source: InputFile) -> tuple[dict[str, Sequence[str]], list[int], bool
                 lines.append(reader.line_num)
     except csv.Error as fault:
         raise InputError(f"not a table: {fault}", place=reader.line_num) from None
+    if not header:
+        raise InputError("the header's quotation marks do not pair up", place=1)
     # pandas and R write row numbers under an empty heading, which pandas reads back as "Unnamed: 0".
     named = [(at, name) for at, name in enumerate(header) if name and not name.startswith("Unnamed: ")]
     if twice := [name for at, name in named if name in header[:at]]:
