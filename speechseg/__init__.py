@@ -27,11 +27,13 @@ if TYPE_CHECKING:
     from speechseg.prosody.table import GapTable
     from speechseg.sentence.method import Example, SentenceMethod, Stored, TrainOptions
     from speechseg.topic import TopicOptions
+    from speechseg.topic.titles.llm.options import LLM
     from speechseg.training.run import Monitor
     from speechseg.transcript import Phone, Segmentation, Sentence, Topic, Transcript, Word
 
 __version__ = "0.1.0"
 __all__ = [
+    "LLM",
     "Example",
     "Features",
     "GapTable",
@@ -93,6 +95,7 @@ _EXPORTS = {
     "prosody.table": "GapTable",
     "sentence.method": "Example SentenceMethod Stored TrainOptions",
     "topic": "TopicOptions",
+    "topic.titles.llm.options": "LLM",
     "training.run": "Monitor",
     "transcript": "Phone Segmentation Sentence Topic Transcript Word",
 }

@@ -9,6 +9,7 @@ import typer
 from speechseg.cli.flags import flag_group
 from speechseg.errors import InputError, UsageError
 from speechseg.topic import CUE_GROUPS, METHODS, TopicOptions
+from speechseg.topic.titles.llm.options import KEY_VARIABLE, LLM
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,16 @@ def _topic_flags(
     event_tolerance: Annotated[
         float, typer.Option(metavar="S", help="How far a topic's start tends to be from its event.")
     ] = 10.0,
+    llm: Annotated[
+        str | None,
+        typer.Option(
+            metavar="URL", help=f"Send the text to this OpenAI-compatible server for titles. Key: ${KEY_VARIABLE}."
+        ),
+    ] = None,
+    llm_model: Annotated[str, typer.Option(metavar="NAME", help="--llm: the model's name on that server.")] = "",
+    summaries: Annotated[bool, typer.Option("--summaries", help="--llm: summarise each topic too.")] = False,
+    llm_timeout: Annotated[float, typer.Option(metavar="S", help="--llm: the wait for each reply.")] = LLM.timeout,
+    llm_chars: Annotated[int, typer.Option(metavar="N", help="--llm: the most text in one request.")] = LLM.max_chars,
     unsupervised: Annotated[bool, typer.Option("--unsupervised", help="speech: use no learnt weights.")] = False,
     without_cue: Annotated[
         list[str] | None,
@@ -85,6 +96,8 @@ def _topic_flags(
 ) -> TopicFlags:
     from speechseg.formats.read import read_text, read_times
 
+    if llm is None and (llm_model or summaries or (llm_timeout, llm_chars) != (LLM.timeout, LLM.max_chars)):
+        raise UsageError("--summaries and the --llm-* flags need the address of a language model: give --llm URL")
     phrases = None if cue_list is None else tuple(filter(None, map(str.strip, read_text(cue_list).splitlines())))
     options = TopicOptions(
         method=topic_method,
@@ -111,6 +124,7 @@ def _topic_flags(
         sampler_epochs=sampler_epochs,
         annealed_share=annealed_share,
         max_move=max_move,
+        llm=None if llm is None else LLM(llm, llm_model, summaries, llm_timeout, llm_chars),
     )
     named = filter(None, (cue_list, chapters, events, stop_list))
     files = tuple(file for path in named for file in (sorted(path.iterdir()) if path.is_dir() else [path]))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from speechseg.errors import UsageError
 from speechseg.topic.given import GivenTimes, checked_times
 from speechseg.topic.methods import METHODS, SegmentScore
+from speechseg.topic.titles.llm.options import LLM
 
 CUE_GROUPS = (
     "pause",
@@ -74,8 +75,12 @@ class TopicOptions:
     """The last part of the steps, in which the temperature falls to zero."""
     max_move: int = 5
     """The most sentences that one step moves a boundary by."""
+    llm: LLM | None = None
+    """A language model to write the titles, and summaries if it says so."""
 
     def __post_init__(self) -> None:
+        if not (self.llm is None or isinstance(self.llm, LLM)):
+            raise UsageError("llm must be an LLM record, as in LLM(address) or LLM(function)")
         for name in ("chapters", "events"):
             object.__setattr__(self, name, checked_times(getattr(self, name), name))
         if self.more_chapters and self.chapters is None:

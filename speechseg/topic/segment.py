@@ -21,7 +21,7 @@ from speechseg.topic.records import TopicDocument, TopicResult
 from speechseg.topic.search.request import Request
 from speechseg.topic.search.solve import Objective, Solution, Solver
 from speechseg.topic.search.subtopics import finer_request
-from speechseg.topic.titles.phrases import name_topics
+from speechseg.topic.titles.naming import Namer
 from speechseg.transcript import Topic
 
 DEFAULTS = TopicOptions()
@@ -88,21 +88,22 @@ def _as_given(request: Request) -> Solution:
 
 def _result(request: Request, solution: Solution, finer: Solution) -> TopicResult:
     discourse, options = request.discourse, request.options
-    # Titles need the language's own stop list and stems, whatever the search used.
-    named = discourse if options.stop_list is options.stemmer is None else Discourse(discourse.document)
+    given = {first: chapter.title for first, chapter in request.chapters.items() if chapter.title}
+    namer = Namer(discourse, given)
     spans = list(pairwise([0, *solution.boundaries, len(discourse)]))
-    topics = _topics(request, solution, name_topics(named, spans))
-    topics = [
-        replace(t, title=given.title or t.title) if (given := request.chapters.get(t.first_sentence)) else t
-        for t in topics
-    ]
+    topics = _topics(request, solution, namer.name(spans))
     if len(finer.boundaries) > len(solution.boundaries):
         firsts = [0, *finer.boundaries]
-        leaves = _topics(request, finer, name_topics(named, list(pairwise([*firsts, len(discourse)]))))
+        leaves = _topics(request, finer, namer.name(list(pairwise([*firsts, len(discourse)])), subtopics=True))
         for number, (first, stop) in enumerate(spans):
             opening, *others = leaves[bisect_left(firsts, first) : bisect_left(firsts, stop)]
             if others:
                 topics[number] = replace(topics[number], subtopics=(replace(opening, confidence=None), *others))
+    if options.llm:
+        from speechseg.topic.titles.llm.describe import describe_topics
+
+        topics, faults = describe_topics(discourse.sentences, topics, discourse.language, options.llm, namer.kept)
+        request.warnings.extend(faults)
     cohesion = tuple(cohesion_curve(discourse)[1:-1].round(3).tolist())
     return TopicResult(tuple(topics), cohesion, tuple(request.warnings), solution.cue_words)
 

@@ -76,16 +76,16 @@ def cut_pieces(
 ) -> Pieces:
     """Cut, fold, filter and stem, doing the string work once for each distinct word."""
     stops = stop_words(language) if stop_list is None else frozenset(map(fold, stop_list))
-    distinct, word_kind = _numbered(words)
+    distinct, word_kind = numbered(words)
     split = [split_word(word, language) for word in distinct]
-    spellings, flat = _numbered(list(chain.from_iterable(split)))
+    spellings, flat = numbered(list(chain.from_iterable(split)))
     sizes = np.fromiter(map(len, split), np.intp, len(split))
     spelling = flat[ranges((np.cumsum(sizes) - sizes)[word_kind], sizes[word_kind])]
     word = np.repeat(np.arange(len(words)), sizes[word_kind])
-    forms, form_of_spelling = _numbered([fold(piece) for piece in spellings])
+    forms, form_of_spelling = numbered([fold(piece) for piece in spellings])
     form = form_of_spelling[spelling]
     unspaced = np.array([not piece.isascii() and bool(_IS_UNSPACED(piece)) for piece in forms], bool)[form]
-    stems, stem_of_form = _stems(forms, language, stops, stemmer or language)
+    stems, stem_of_form = stem_numbers(forms, language, stops, stemmer or language)
     stem = stem_of_form[form]
     if not stops and stop_list is None:
         frequent = np.bincount(form)[form] >= max(FUNCTION_WORD_SHARE * len(form), FUNCTION_WORD_COUNT)
@@ -99,12 +99,12 @@ def cut_pieces(
     return Pieces(spellings, forms, spelling, form, word, stem, unspaced, term, stems)
 
 
-def _numbered(items: Sequence[str]) -> tuple[list[str], Indices]:
+def numbered(items: Sequence[str]) -> tuple[list[str], Indices]:
     numbers = {item: number for number, item in enumerate(dict.fromkeys(items))}
     return list(numbers), np.fromiter(map(numbers.__getitem__, items), np.intp, len(items))
 
 
-def _stems(forms: list[str], language: str, stops: frozenset[str], stemmer: str) -> tuple[list[str], Indices]:
+def stem_numbers(forms: list[str], language: str, stops: frozenset[str], stemmer: str) -> tuple[list[str], Indices]:
     bare = [_CLITIC.sub("", form) if "'" in form and language == "en" else form for form in forms]
     content = np.array(
         [_is_content(own, stops) and form not in stops for form, own in zip(forms, bare, strict=True)], bool
@@ -114,7 +114,7 @@ def _stems(forms: list[str], language: str, stops: frozenset[str], stemmer: str)
         stems = Stemmer.Stemmer({"nb": "no", "nn": "no"}.get(stemmer, stemmer), 0).stemWords(bare)
     except (KeyError, UnicodeError):
         stems = bare
-    distinct, numbers = _numbered(stems)
+    distinct, numbers = numbered(stems)
     return distinct, np.where(content, numbers, -1)
 
 

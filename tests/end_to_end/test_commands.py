@@ -184,7 +184,7 @@ def test_every_option_of_the_parts_has_a_flag(cli, ctm, monkeypatch):
         "--posteriors --line-chars 30 --cue-lines 1 --cue-seconds 5 --page-audio link "
         "--topic-method ui --granularity 2 "
         "--min-topics 2 --min-topic-duration 5 --max-topic-duration 50 --unsupervised --without-cue pause,rate "
-        "--theta0 1 --seed 3 --cue-length 2 --cue-list cues"
+        "--llm http://127.0.0.1:1 --theta0 1 --seed 3 --cue-length 2 --cue-list cues"
     )
     assert cli("segment", *common.split(), "--lsa", 5, "--max-chars", 40).status == 0
     assert cli("topics", *common.split(), "--tiling", "vocabulary").status == 0

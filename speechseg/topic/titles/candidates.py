@@ -1,0 +1,178 @@
+"""The well-formed phrases of a topic, found by patterns over parts of speech."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import combinations
+
+from speechseg.language import word_list
+from speechseg.topic.titles.analysis import Analysis
+from speechseg.topic.titles.inflection import gerund
+
+SHAPES = ("noun", "linked", "action", "question", "clause", "pair")
+MOST_WORDS, MOST_NOUN_WORDS = 8, 4
+PAIRED_NOUNS, MOST_PAIR_WORDS = 5, 6
+
+# A token, by its index, or a word of our own.
+Part = int | str
+
+# These read `Analysis.pattern`. A noun phrase runs to its last noun, or to a number after a name.
+_NOUN = re.compile(r"(?:[JNMS]\+)*(?:M[+ ]9(?=[ .])|[NM]).")
+_QUESTION = re.compile(r"w (?:[JN][+ ])*x (?:[^wco][+ ])*[NMVEGJu]\.")
+_CLAUSE = re.compile(
+    r"w (?:d\+)?(?:[JNM]\+)*[NM] (?:x E|x J|[VZ](?: u)?(?: (?:p )?(?:d\+)?(?:[JNM]\+)*[NM])?)(?:\.| c)"
+)
+
+
+@dataclass(eq=False)
+class Candidate:
+    """A phrase, with every wording and place in which the topic has it."""
+
+    shape: str
+    stems: tuple[int, ...]
+    wordings: list[tuple[Part, ...]] = field(default_factory=list)
+    spans: list[tuple[int, int]] = field(default_factory=list)
+    members: tuple[Candidate, ...] = ()
+    """The two nouns of a pair."""
+
+
+@dataclass(frozen=True)
+class _Noun:
+    """A noun phrase, whose determiner and vague adjectives lie from `opens` up to `first`."""
+
+    opens: int
+    first: int
+    stop: int
+
+
+class Finder:
+    """Finds the candidates of a recording's topics."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self.pattern, self.forms, self.stems = analysis.pattern + "o.o.", [*analysis.forms, "", ""], analysis.stems
+        self.in_question, language = analysis.tokens.in_question, analysis.language
+        self.english = language == "en"
+        self.linkers, self.articles = word_list(language, "linkers"), word_list(language, "articles")
+        self.needs_more = word_list(language, "genitives")
+        self.pointers = word_list(language, "pointing_words")
+
+    def __call__(self, first: int, stop: int, wanted: set[int]) -> list[Candidate]:
+        """The candidates among these tokens that have one of the `wanted` stems."""
+        found: dict[tuple, Candidate] = {}
+        for shape, parts in self._phrases(first, stop):
+            said = [part for part in parts if isinstance(part, int)]
+            stems = tuple(stem for index in said if (stem := self.stems[index]) >= 0)
+            if len(parts) <= MOST_WORDS and not wanted.isdisjoint(stems) and len(set(stems)) == len(stems):
+                candidate = found.get((shape, stems)) or found.setdefault((shape, stems), Candidate(shape, stems))
+                candidate.wordings.append(parts)
+                candidate.spans.append((said[0], said[-1] + 1))
+        return list(found.values())
+
+    def _phrases(self, first: int, stop: int) -> Iterator[tuple[str, tuple[Part, ...]]]:
+        nouns = [noun for match in _NOUN.finditer(self.pattern, 2 * first, 2 * stop) if (noun := self._noun(match))]
+        opening_at = {noun.opens: noun for noun in nouns}
+        for noun in nouns:
+            whole = self._is_whole(noun)
+            core = tuple(range(noun.first, noun.stop))
+            linked = self._linked(noun, opening_at)
+            if whole:
+                yield "noun", core
+                yield from (("noun", core[cut:]) for cut in range(1, len(core)) if self._can_cut(core, cut))
+            if linked and self.pattern[2 * noun.stop] != "p":
+                yield "linked", (*core, *linked)
+            if self.english and (verb := self._verb(noun, first)) and (rest := self._with_article(noun)):
+                if whole and self.pattern[2 * noun.stop - 1 : 2 * noun.stop + 1] not in _VERB_GOES_ON:
+                    yield "action", (*verb, *rest)
+                if linked:
+                    yield "action", (*verb, *rest, *linked)
+        if self.english:
+            yield from self._clauses(first, stop)
+
+    def _noun(self, match: re.Match[str]) -> _Noun | None:
+        opens, stop = match.start() // 2, match.end() // 2
+        head = stop - 1 - (self.pattern[2 * stop - 2] == "9")
+        first = head + 1
+        while first > opens and self.stems[first - 1] >= 0:
+            first -= 1
+        if first > head or stop - first > MOST_NOUN_WORDS:
+            return None
+        return _Noun(opens - (self.pattern[2 * opens - 2 : 2 * opens] in ("d+", "y+", "d ", "y ")), first, stop)
+
+    def _is_whole(self, noun: _Noun) -> bool:
+        """ "The importance" says nothing without its "of"."""
+        link = self.pattern[2 * noun.stop - 1]
+        return link == "." or (link == " " and self.forms[noun.stop] not in self.needs_more)
+
+    def _can_cut(self, core: tuple[int, ...], cut: int) -> bool:
+        """Whether a phrase stands without its first words. A name does not."""
+        return self.english and self.pattern[2 * core[cut - 1]] + self.pattern[2 * core[cut]] not in ("MM", "M9", "MN")
+
+    def _with_article(self, noun: _Noun) -> tuple[Part, ...]:
+        """The noun as it may stand inside a title; () if it points to something outside it."""
+        core = tuple(range(noun.first, noun.stop))
+        if self.pattern[2 * noun.opens] not in "dy":
+            return core
+        article = self.forms[noun.opens]
+        if self.english and article in ("a", "an") and noun.first > noun.opens + 1:
+            return ("an" if self.forms[noun.first][0] in "aeio" else "a", *core)
+        if article in self.articles:
+            return (noun.opens, *core)
+        return ("the", *core) if self.english and article in ("this", "that", "these", "those", "our", "my") else ()
+
+    def _linked(self, noun: _Noun, opening_at: dict[int, _Noun]) -> tuple[Part, ...]:
+        """The preposition or conjunction after a noun, and the noun that it leads to."""
+        link = noun.stop
+        if (
+            self.pattern[2 * link - 1] == "."
+            or self.pattern[2 * link + 1] == "."
+            or self.forms[link] not in self.linkers
+        ):
+            return ()
+        second = opening_at.get(link + 1)
+        if not second or not self._is_whole(second) or not (rest := self._with_article(second)):
+            return ()
+        # After "and", a noun with a verb behind it is the subject of a new clause.
+        if self.pattern[2 * link] == "c" and self.pattern[2 * second.stop - 1 : 2 * second.stop + 1] in _CLAUSE_BEGINS:
+            return ()
+        return (link, *rest)
+
+    def _verb(self, noun: _Noun, first: int) -> tuple[Part, ...]:
+        """The verb that governs a noun, as a gerund, with its particle or preposition."""
+        verb = noun.opens - 1 - (self.pattern[2 * noun.opens - 2] in "up")
+        if verb < first or self.pattern[2 * verb] not in "VG" or "." in self.pattern[2 * verb : 2 * noun.opens]:
+            return ()
+        word = self.forms[verb] if self.pattern[2 * verb] == "G" else gerund(self.forms[verb])
+        between = tuple(range(verb + 1, noun.opens))
+        if not word.endswith("ing") or word in word_list("en", "vague_verbs"):
+            return ()
+        if between and self.pattern[2 * verb + 2] == "p" and self.forms[verb + 1] not in self.linkers:
+            return ()
+        return (verb, *between) if self.stems[verb] >= 0 or (word in ("using", "making") and not between) else ()
+
+    def _clauses(self, first: int, stop: int) -> Iterator[tuple[str, tuple[Part, ...]]]:
+        for shape, expression in (("question", _QUESTION), ("clause", _CLAUSE)):
+            for match in expression.finditer(self.pattern, 2 * first, 2 * stop):
+                begin, end = match.start() // 2, match.end() // 2
+                words = self.forms[begin:end]
+                if not self.pointers.isdisjoint(words) or words[0] not in _OPENERS[shape]:
+                    continue
+                if shape == "clause" or (self.in_question[begin] and self.pattern[2 * begin - 1 :].startswith(".")):
+                    yield shape, tuple(range(begin, end))
+
+
+def pairs(nouns: list[Candidate]) -> Iterator[Candidate]:
+    """Every two of the first few nouns, in the order in which they were first said."""
+    for left, right in combinations(sorted(nouns[:PAIRED_NOUNS], key=lambda noun: noun.spans[0]), 2):
+        if set(left.stems).isdisjoint(right.stems) and len(left.stems + right.stems) < MOST_PAIR_WORDS:
+            yield Candidate("pair", left.stems + right.stems, [], left.spans + right.spans, (left, right))
+
+
+# What follows an object that does not end its verb's phrase: "make the code | faster", "put the file | into".
+_VERB_GOES_ON = {" " + tag for tag in "VZEGJNMdyutxp"}
+_CLAUSE_BEGINS = {" " + tag for tag in "VZExr"}
+_OPENERS = {
+    "question": {"what", "what's", "why", "how", "when", "where", "who", "which"},
+    "clause": {"how", "why"},
+}

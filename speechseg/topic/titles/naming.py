@@ -1,0 +1,119 @@
+"""A title and keywords for each topic of a recording."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from speechseg.language.casing import capital
+from speechseg.topic.cues.layout import heading_levels
+from speechseg.topic.discourse import Discourse
+from speechseg.topic.titles.analysis import Analysis, analyse
+from speechseg.topic.titles.candidates import MOST_WORDS, Candidate
+from speechseg.topic.titles.ranking import Shortlist, bundled_weights, scores, shortlists
+from speechseg.topic.titles.roles import Role, find_roles
+from speechseg.topic.titles.wording import heading, phrase
+
+KEYWORDS, MOST_CHARACTERS = 6, 120
+# Taken from a candidate's score, times the share of its words that it has in common with another topic's title.
+LIKENESS_PENALTY = 2.0
+
+
+class Namer:
+    """Names one recording's topics, and then their subtopics. No title that it makes repeats another."""
+
+    def __init__(self, discourse: Discourse, given: Mapping[int, str] | None = None) -> None:
+        """`given` has the user's own titles, by their topics' first sentences."""
+        self.discourse, self.given, self.levels = discourse, given or {}, heading_levels(discourse)
+        self.analysis = analyse([sentence.text for sentence in discourse.sentences], discourse.language)
+        self.taken: set[str] = set()
+        self.kept = {*self.given, *np.flatnonzero(self.levels).tolist()}
+        """The sentences at which a topic has its title from the user or from a heading."""
+
+    def name(self, spans: Sequence[tuple[int, int]], subtopics: bool = False) -> list[tuple[str, tuple[str, ...]]]:
+        """A title and keywords for each span of sentences. The spans cover the recording."""
+        discourse, analysis, weights = self.discourse, self.analysis, bundled_weights()
+        edges = np.searchsorted(analysis.tokens.sentence, [*(first for first, _ in spans), len(discourse)])
+        found = list(shortlists(analysis, edges, weights))
+        given = {} if subtopics else self.given
+        titles = [given.get(first) or _own_heading(discourse, self.levels, first, stop) for first, stop in spans]
+        self.taken.update(title.casefold() for title in titles)
+        sizes = [discourse.place[stop] - discourse.place[first] for first, stop in spans]
+        roles = find_roles([discourse.sentences[first:stop] for first, stop in spans], sizes, discourse.language)
+        chooser = _Chooser(analysis, self.taken)
+        # Where two topics want one phrase, the one that it suits better has it.
+        for number in sorted(range(len(spans)), key=lambda number: -found[number].promise):
+            role = None if subtopics else roles[number]
+            titles[number] = titles[number] or chooser.title(found[number], scores(found[number], weights), role)
+        return [
+            (title or f"Topic {number}", _keywords(analysis, shortlist))
+            for number, (title, shortlist) in enumerate(zip(titles, found, strict=True), 1)
+        ]
+
+
+class _Chooser:
+    def __init__(self, analysis: Analysis, taken: set[str]) -> None:
+        self.analysis, self.taken = analysis, taken
+        self.chosen_by_stem: dict[int, list[frozenset[int]]] = {}
+
+    def title(self, shortlist: Shortlist, ranked: list[float], role: Role | None) -> str:
+        if role and role.alone and self._take(role.title):
+            return role.title
+        prefix = f"{role.title}: " if role else ""
+        likeness = [self._likeness(candidate) for candidate in shortlist.candidates]
+        single: list[str] = []
+        for index in sorted(range(len(ranked)), key=lambda index: LIKENESS_PENALTY * likeness[index] - ranked[index]):
+            candidate = shortlist.candidates[index]
+            text = heading(self.analysis, candidate)
+            title = _clipped(prefix + self._capitalised(text))
+            if likeness[index] == 1 or len(title.split()) > MOST_WORDS:
+                continue
+            if len(candidate.stems) == 1 and " " not in title and self.analysis.language == "en":
+                single.append(title)
+            elif self._take(title):
+                for stem in candidate.stems:
+                    self.chosen_by_stem.setdefault(stem, []).append(frozenset(candidate.stems))
+                return title
+        return next((title for title in [role.title if role else "", *single] if title and self._take(title)), "")
+
+    def _take(self, title: str) -> bool:
+        new = title.casefold() not in self.taken
+        self.taken.add(title.casefold())
+        return new
+
+    def _likeness(self, candidate: Candidate) -> float:
+        own = set(candidate.stems)
+        others = [other for stem in own for other in self.chosen_by_stem.get(stem, ())[-50:]]
+        return max([len(own & other) / len(own | other) for other in others], default=0.0)
+
+    def _capitalised(self, text: str) -> str:
+        """A word such as "iPhone" keeps its own capitals."""
+        return capital(text, self.analysis.language) if text.split(" ")[0].islower() else text
+
+
+def _keywords(analysis: Analysis, shortlist: Shortlist) -> tuple[str, ...]:
+    """The best noun phrases that repeat no word of a better one."""
+    keywords: list[str] = []
+    used: set[int] = set()
+    for noun in shortlist.nouns:
+        if used.isdisjoint(noun.stems) and len(keywords) < KEYWORDS:
+            used.update(noun.stems)
+            keywords.append(_clipped(phrase(analysis, noun)))
+    return tuple(keywords)
+
+
+def _own_heading(discourse: Discourse, levels: np.ndarray, first: int, stop: int) -> str:
+    parts = []
+    for index in range(first, stop):
+        if not levels[index]:
+            break
+        words = discourse.sentences[index].words
+        parts += [word.text + " " * word.space_after for word in words]
+        if words[-1].closes == "heading":
+            break
+    return _clipped(" ".join("".join(parts).lstrip("#").split()))
+
+
+def _clipped(text: str) -> str:
+    return text if len(text) <= MOST_CHARACTERS else text[: MOST_CHARACTERS - 1].rstrip() + "…"

@@ -1,0 +1,126 @@
+"""Two small networks, learnt from published chapter titles: one weighs a topic's words, and one its phrases."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+
+import numpy as np
+
+from speechseg.topic.arrays import Floats, Indices
+from speechseg.topic.titles.analysis import Analysis
+from speechseg.topic.titles.candidates import SHAPES, Candidate, Finder, pairs
+from speechseg.topic.titles.salience import TopicWords, cue_scores, word_features
+from speechseg.topic.titles.tagger import load_arrays
+
+# A candidate needs one of the topic's most salient stems, and only the most promising ones are ranked.
+SALIENT_STEMS, SHORTLIST = 12, 40
+# The mean number of content words in a training title.
+TITLE_STEMS = 3.0
+# Shared words favour two nouns side by side, where readers prefer one phrase. Chosen by reading dev titles.
+SHAPE_OFFSETS = {"pair": -0.3}
+
+Weights = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True, eq=False)
+class Shortlist:
+    """One topic's candidates."""
+
+    candidates: list[Candidate]
+    features: Floats
+    nouns: list[Candidate]
+    """The noun phrases, best first."""
+    promise: float
+    """The highest expected F1 of a candidate."""
+
+
+@cache
+def bundled_weights() -> Weights:
+    return load_arrays("ranker.npz")
+
+
+def network(weights: Weights, name: str, features: Floats) -> Floats:
+    """The score of each row, from one hidden layer."""
+    standard = (features - weights[f"{name}_mean"]) / weights[f"{name}_spread"]
+    hidden = np.maximum(np.clip(standard, -4, 4) @ weights[f"{name}_hidden"] + weights[f"{name}_hidden_bias"], 0)
+    return hidden @ weights[f"{name}_output"] + weights[f"{name}_output_bias"]
+
+
+def shortlists(analysis: Analysis, edges: Indices, weights: Weights) -> Iterator[Shortlist]:
+    """For each topic. `edges` are the topics' first tokens, and then the number of tokens."""
+    words, cues = TopicWords.of(analysis, edges), cue_scores(analysis, weights["cues"])
+    chances = np.zeros(0)
+    if len(words.stem):
+        chances = 1 / (1 + np.exp(-network(weights, "word", word_features(analysis, edges, words, cues))))
+    counts, find = np.bincount(words.row), Finder(analysis)
+    rows = np.searchsorted(words.topic, np.arange(len(edges)))
+    for (first, stop), (low, high) in zip(pairwise(edges.tolist()), pairwise(rows), strict=True):
+        stems = words.stem[low:high].tolist()
+        salience = dict(zip(stems, chances[low:high].tolist(), strict=True))
+        count = dict(zip(stems, counts[low:high].tolist(), strict=True))
+        wanted = set(sorted(salience, key=salience.__getitem__)[-SALIENT_STEMS:])
+        found = find(first, stop, wanted)
+        nouns = sorted([c for c in found if c.shape == "noun"], key=lambda noun: -_noun_worth(noun, salience))
+        found = sorted([*found, *pairs(nouns)], key=lambda candidate: -expected_f1(candidate, salience))[:SHORTLIST]
+        best = max(salience.values(), default=1.0)
+        features = [_features(analysis, candidate, first, salience, best, count, cues[0]) for candidate in found]
+        yield Shortlist(found, np.array(features), nouns, expected_f1(found[0], salience) if found else 0.0)
+
+
+def scores(shortlist: Shortlist, weights: Weights) -> list[float]:
+    if not shortlist.candidates:
+        return []
+    offsets = [SHAPE_OFFSETS.get(candidate.shape, 0.0) for candidate in shortlist.candidates]
+    return (network(weights, "phrase", shortlist.features) + offsets).tolist()
+
+
+def _noun_worth(noun: Candidate, salience: dict[int, float]) -> float:
+    return sum([salience[stem] for stem in noun.stems]) / (len(noun.stems) + 1) * len(noun.spans) ** 0.2
+
+
+def expected_f1(candidate: Candidate, salience: dict[int, float]) -> float:
+    return 2 * sum([salience[stem] for stem in candidate.stems]) / (len(candidate.stems) + TITLE_STEMS)
+
+
+def _features(
+    analysis: Analysis,
+    candidate: Candidate,
+    first: int,
+    salience: dict[int, float],
+    best: float,
+    count: dict[int, int],
+    cue: Floats,
+) -> list[float]:
+    chances, spans, pattern = [salience[stem] for stem in candidate.stems], candidate.spans, analysis.pattern
+    # A pair is as doubtful as its weaker noun.
+    phrases = candidate.members or (candidate,)
+    said = min(len(phrase.spans) for phrase in phrases)
+    begin, end = spans[0]
+    return [
+        *(candidate.shape == shape for shape in SHAPES),
+        analysis.language == "en",
+        *(len(chances) == size for size in (1, 2, 3)),
+        len(chances),
+        end - begin,
+        math.log(expected_f1(candidate, salience)),
+        math.log(min(chances)),
+        math.log(max(chances) / best),
+        math.log(chances[0] / best),
+        math.log(chances[-1] / best),
+        math.log(best),
+        math.log(said),
+        min(len(phrase.spans) / min([count[stem] for stem in phrase.stems]) for phrase in phrases),
+        math.log(max(phrase.spans[0][0] for phrase in phrases) - first + 3),
+        analysis.tokens.in_question[begin],
+        max([cue[start] for start, _ in spans]),
+        sum([pattern[2 * stop - 1] == "." for _, stop in spans]) / len(spans),
+        sum([pattern[2 * start - 1] == "+" and analysis.stems[start - 1] >= 0 for start, _ in spans]) / len(spans),
+        pattern[2 * begin] == "J",
+        pattern[2 * begin] == "V",
+        pattern[2 * end - 2] == "M",
+        analysis.certainty[begin:end].min(),
+    ]

@@ -1,0 +1,121 @@
+"""Nouns in languages other than English, from the words around them and their endings.
+
+The rules are data: see the keys for titles in `language/data/README.md`. The tags are those of the English tagger.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from speechseg.language import setting, stop_words, word_list
+from speechseg.language.scripts import IDEOGRAPHS
+from speechseg.topic.arrays import Flags, Floats, Indices
+from speechseg.topic.titles.splitting import chinese_class, splitter
+from speechseg.topic.titles.tokens import NO_MARK, Tokens, stems_of, tokenize
+
+# A word is a noun if this share of its mentions show it.
+NOUN_SHARE = 0.3
+# The commonest words of a language with no stop list are taken for function words.
+FUNCTION_WORD_SHARE, FUNCTION_WORD_COUNT = 0.01, 10
+
+
+def tag_by_rules(sentences: Sequence[str], language: str) -> tuple[Tokens, Indices, np.ndarray, Floats, Flags]:
+    """The fields of an `Analysis` after its language."""
+    if language in ("zh", "ja"):
+        # A recogniser's spaces here lie between its own units, which are often characters.
+        sentences = [re.sub(f"(?<=[{IDEOGRAPHS}]) +(?=[{IDEOGRAPHS}])", "", text) for text in sentences]
+    tokens = tokenize(sentences, language, splitter(language))
+    text = _Text(tokens, language)
+    stem = text.stem
+    adjective = text.content & text.matches("adjectives")
+    excluded = adjective | text.matches("inflected_adjectives") | text.matches("not_nouns")
+    noun = text.content & text.nouns(adjective, excluded)
+    # A noun in an oblique case cannot stand in a title, but still tells what the topic is about.
+    governed = text.after(text.listed("prepositions"))
+    governed |= text.after(text.matches("inflected_adjectives") | (governed & adjective)) & bool(
+        word_list(language, "prepositions")
+    )
+    quotable = noun & ~governed & ~text.matches("inflected") & ~text.matches("noun_suffixes", r"..(?:{})$")
+    follower = text.after(quotable) & text.content & ~excluded if setting(language, "adjective_follows") else quotable
+    repeated = text.repeats_pair()
+    joined = text.after(quotable) & follower & (repeated | (language in ("zh", "ja")))
+    if language in ("zh", "vi", "th"):
+        # Verbs and adjectives build compounds here, with no change of form: 线性 变换.
+        joined |= text.after(quotable) & text.content & repeated
+    joined |= text.after(adjective) & quotable
+    tag = np.full(len(stem), ord("o"), np.uint8)
+    for name, flags in (
+        ("P", text.listed("linkers")),
+        ("d", text.listed("articles")),
+        ("J", adjective),
+        ("N", quotable | joined),
+    ):
+        tag[flags] = ord(name)
+    stem[~(noun | adjective | joined | text.matches("inflected_adjectives"))] = -1
+    return tokens, stem, tag, np.full(len(stem), 0.9), joined
+
+
+class _Text:
+    def __init__(self, tokens: Tokens, language: str) -> None:
+        self.tokens, self.language = tokens, language
+        self.stem = stems_of(tokens.forms, language)[tokens.form]
+        functional = self.by_form(lambda form: len(form) < 2 or form[0].isdigit() or form.endswith("'"))
+        for key in ("vague_words", "determiners", "prepositions", "linkers", "particles"):
+            functional |= self.listed(key)
+        if not stop_words(language):
+            counts = np.bincount(tokens.form)[tokens.form]
+            functional |= counts >= max(FUNCTION_WORD_SHARE * len(tokens), FUNCTION_WORD_COUNT)
+        self.stem[functional] = -1
+        self.content = self.stem >= 0
+
+    def by_form(self, test: Callable[[str], object]) -> Flags:
+        return np.array([bool(test(form)) for form in self.tokens.forms], bool)[self.tokens.form]
+
+    def listed(self, key: str) -> Flags:
+        return self.tokens.among(word_list(self.language, key))
+
+    def matches(self, key: str, template: str = "{}") -> Flags:
+        expression = setting(self.language, key)
+        return self.by_form(re.compile(template.format(expression)).search if expression else lambda form: False)
+
+    def after(self, flags: Flags) -> Flags:
+        """Whether each token directly follows one that has the flag."""
+        return np.roll(flags & (self.tokens.mark == NO_MARK), 1)
+
+    def usually(self, flags: Flags) -> Flags:
+        """Whether each token's stem has the flag often enough."""
+        stem = self.stem + 1
+        return np.bincount(stem, flags)[stem] >= NOUN_SHARE * np.bincount(stem)[stem]
+
+    def repeats_pair(self) -> Flags:
+        """Whether each token and the one before it are said together more than once."""
+        pairs = (np.roll(self.stem, 1) + 1) * (self.stem.max(initial=0) + 2) + self.stem
+        _, pair, counts = np.unique(pairs, return_inverse=True, return_counts=True)
+        return counts[pair] > 1
+
+    def nouns(self, adjective: Flags, excluded: Flags) -> Flags:
+        """The best evidence that the language has; with none, any content word may be a noun."""
+        language, tokens = self.language, self.tokens
+        determined = self.after(self.listed("determiners"))
+        if language == "zh":
+            kinds = np.array([chinese_class(form) for form in tokens.forms], "U1")[tokens.form]
+            return (kinds == "N") | ((kinds == "V") & self.usually(determined))
+        if language == "ja":
+            particle = np.roll(self.listed("particles"), -1) | (tokens.mark != NO_MARK) | np.roll(self.content, -1)
+            return particle & ~self.by_form(re.compile("[ぁ-ゖ]").match)
+        if setting(language, "capital_nouns") and tokens.capital.mean() > 0.05:
+            return self.usually(tokens.capital) & (tokens.capital | tokens.opens_sentence)
+        if setting(language, "nouns"):
+            shown = self.matches("nouns")
+        elif setting(language, "noun_suffixes"):
+            shown = self.usually(self.matches("noun_suffixes", r"..(?:{})$"))
+        elif word_list(language, "noun_followers"):
+            shown = self.usually(np.roll(self.listed("noun_followers"), -1))
+        elif word_list(language, "determiners"):
+            shown = self.usually(determined | self.after(determined & adjective))
+        else:
+            shown = self.content
+        return shown & ~excluded
