@@ -82,6 +82,11 @@ class GapTable:
             return np.empty((len(self), 0), np.float32)
         return np.stack([self.column(name) for name in names], axis=1)
 
+    def part(self, span: slice) -> GapTable:
+        """These words, with the features that they have in the whole."""
+        columns = {name: column[span] for name, column in self.columns.items()}
+        return GapTable(self.words[span], columns, self.channel, self.language)
+
     def keeping(self, names: Iterable[str]) -> GapTable:
         """The same words with every other column unknown, as if the audio or the times were missing."""
         kept = {name: self.columns[name] for name in names if name in self.columns}

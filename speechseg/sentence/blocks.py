@@ -43,8 +43,7 @@ def _predict_block(method: SentenceMethod, tables: Sequence[GapTable], block: Bl
     if stop - first == len(table):
         return method.predict(table)
     wide = slice(max(first - MARGIN_WORDS, 0), stop + MARGIN_WORDS)
-    columns = {name: column[wide] for name, column in table.columns.items()}
-    whole = method.predict(GapTable(table.words[wide], columns, table.channel, table.language))
+    whole = method.predict(table.part(wide))
     own = slice(first - wide.start, stop - wide.start)
     return Prediction(
         whole.posteriors[own],

@@ -16,6 +16,7 @@ from speechseg.prosody.table import PROSODY_GROUPS, TIMING_COLUMNS, GapTable, co
 
 NONE, STATEMENT, QUESTION = range(3)
 FEATURE_GROUPS = ("lexical", "tags", *PROSODY_GROUPS)
+LIVE_CONTEXT = 32
 Posteriors = NDArray[np.floating[Any]]
 """Shape (gaps, 3); each row sums to 1."""
 SentenceScore = Callable[[GapTable, NDArray[np.intp], NDArray[np.intp]], Any]
@@ -104,6 +105,11 @@ class Prediction:
     spellings: Mapping[int, str] = field(default_factory=dict)
     """Tokens with capitals inside a sentence ("I", "London"), by word index."""
 
+    def last(self, count: int) -> Prediction:
+        first = len(self.posteriors) - count
+        spellings = {place - first: spelt for place, spelt in self.spellings.items() if place >= first}
+        return Prediction(self.posteriors[first:], None if self.commas is None else self.commas[first:], spellings)
+
 
 class SentenceMethod(ABC):
     """A fitted method. It is immutable, picklable and safe to share between threads."""
@@ -163,6 +169,10 @@ class SentenceMethod(ABC):
 
     def predict(self, gaps: GapTable) -> Prediction:
         return Prediction(self.posteriors(gaps))
+
+    def predict_last(self, gaps: GapTable, count: int) -> Prediction:
+        """For a live stream: the last `count` gaps, from only as many of the words before them as are needed."""
+        return self.predict(gaps.part(slice(-count - LIVE_CONTEXT, None))).last(count)
 
 
 Part = str | type[SentenceMethod] | SentenceMethod

@@ -29,6 +29,8 @@ from speechseg.sentence.methods.neural.vocabulary import UNKNOWN, WORD_COLUMN, V
 # A wrong capital is more distracting than a missing one, and most so on a word that the model has never seen.
 CAPITAL_LOG_ODDS, UNKNOWN_CAPITAL_LOG_ODDS = 1.8, 2.6
 COMMA_LOG_ODDS = -0.2
+# Live, more words than this before a gap gain nothing on Earnings-21 dev.
+NETWORK_CONTEXT = 14
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,15 +89,22 @@ class Neural(NetworkMethod):
     def network_outputs(self, gaps: GapTable) -> Floats:
         return self._outputs(gaps)[0][None]
 
-    def _outputs(self, gaps: GapTable) -> tuple[Floats, NDArray[np.int64]]:
-        """The network's outputs, and each word's row in the embedding table."""
+    def _outputs(self, gaps: GapTable, span: slice = slice(None)) -> tuple[Floats, NDArray[np.int64]]:
+        """The network's outputs, and each word's row in the embedding table, for a span of the words."""
         rows = self.vocabulary.rows(gaps.tokens) if self.reads(gaps) else hidden_rows(len(gaps))
         word_rows = rows[:, WORD_COLUMN]
         inputs = network_inputs(gaps.tokens, self.timing(gaps), self.usual_stretch[word_rows])
-        return self.network.outputs(self.network.embed(rows), inputs), word_rows
+        return self.network.outputs(self.network.embed(rows[span]), inputs[span]), word_rows[span]
 
     def predict(self, gaps: GapTable) -> Prediction:
-        outputs, word_rows = self._outputs(gaps)
+        return self._prediction(gaps, *self._outputs(gaps))
+
+    def predict_last(self, gaps: GapTable, count: int) -> Prediction:
+        """All the words inform the inputs that describe a speaker's habits, but the network reads only a few."""
+        span = slice(-count - NETWORK_CONTEXT, None)
+        return self._prediction(gaps.part(span), *self._outputs(gaps, span)).last(count)
+
+    def _prediction(self, gaps: GapTable, outputs: Floats, word_rows: NDArray[np.int64]) -> Prediction:
         posteriors = self.posteriors_from(gaps, outputs[None])
         if not self.reads(gaps):
             return Prediction(posteriors)
