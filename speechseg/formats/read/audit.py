@@ -22,7 +22,7 @@ SAMPLE = 40
 SHINGLE = 12
 """A text is looked for by runs of this many letters, which survive changes to its numbers and marks."""
 _TEXT_KEY = re.compile(
-    r"(?:^|_)(?:texts?|transcript(?:ion)?|words?|content|value|body|utf8|sentences?|captions?|speech|display|utterance)$"
+    r"(?:^|_)(?:texts?|transcript(?:ion)?)$|^(?:words?|content|value|body|utf8|sentences?|captions?|speech|display|utterance)$"
 )
 # Other forms of the speech, and what is said about it.
 _NOT_SPEECH = re.compile(

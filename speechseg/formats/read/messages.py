@@ -50,6 +50,12 @@ def _hypotheses(node: Node) -> list[Hypothesis]:
         return []
     inner, layout = match
     phrases = phrases_of(layout, [inner], guess=False)[0]
+    if inner.find(layout.phrases).value == []:
+        return []
+    for phrase in phrases:
+        # Only the messages before it could say where such a phrase starts.
+        if phrase.row.start is None and not phrase.entries:
+            phrase.row.end = None
     hypotheses = []
     for (interim, channel), same in groupby(phrases, lambda phrase: (phrase.interim, phrase.row.channel)):
         hypotheses.append(Hypothesis(assemble("", *drafts_of(layout, list(same))).words, not interim, channel))

@@ -10,7 +10,16 @@ import pytest
 
 from speechseg.errors import InputError, UsageError
 from speechseg.formats import limits
-from speechseg.formats.read import find_inputs, iter_lines, read_each, read_text, split_input
+from speechseg.formats.read import (
+    ReadOptions,
+    files_of,
+    find_inputs,
+    iter_lines,
+    read_each,
+    read_text,
+    side_files_of,
+    split_input,
+)
 from speechseg.formats.read.parsing import decoding
 
 
@@ -33,6 +42,25 @@ def test_a_folder_gives_its_transcripts_and_goes_on_after_a_bad_one(save, tmp_pa
     pieces = pickle.loads(pickle.dumps(list(split_input(tmp_path))))
     for bad, good in (read_each(tmp_path), [result for piece in pieces for result in piece.read()]):
         assert (bad.source, good.recording, good.source) == (str(paths[0]), "b", str(paths[1]))
+
+
+def test_a_file_named_like_a_side_file_is_read_or_named_as_skipped(save, tmp_path):
+    save("r 1 0.5 0.3 mobile\nr 1 0.9 0.4 phones\n", "cell phones.ctm")
+    save("start\tend\ttext\n0\t2\tsail on\n", "hot topics.tsv")
+    save("1\n00:00:01,000 --> 00:00:02,000\nsail on\n", "license.srt")
+    save("sail on", "words.txt")
+    save("r 1 0.5 0.1 M_B\nr 1 0.6 0.1 OW1_I\n", "r.phones.ctm")
+    save("r\t0\tBoats\n", "topics.tsv")
+    save("Free to copy.", "license.txt")
+    transcripts = list(read_each(tmp_path))
+    assert [transcript.recording for transcript in transcripts] == ["r", "hot topics", "license", "words"]
+    assert "skipped license.txt, r.phones.ctm, topics.tsv," in transcripts[0].warnings[0]
+
+
+def test_a_folder_of_side_files_is_not_listed_again_for_each_input(save, tmp_path):
+    turns, words = [save("", f"turns/{name}.rttm") for name in "ab"], save("okay", "a.txt")
+    options = ReadOptions(speakers=tmp_path / "turns")
+    assert (files_of(words, options), side_files_of(options)) == ([words], turns)
 
 
 def test_missing_inputs(tmp_path):

@@ -111,11 +111,11 @@ def assemble(
         if timed:
             disordered += _repair_times(joined)
         words += joined
-    remarks = (*warnings, *_remarks(words, disordered), *_count_sounds(sounds))
+    remarks = (*warnings, *_remarks(words, disordered), *count_sounds(sounds))
     return Transcript(recording, freeze(words), warnings=remarks, **details)
 
 
-def _count_sounds(sounds: list[Annotation]) -> list[str]:
+def count_sounds(sounds: list[Annotation]) -> list[str]:
     if not sounds:
         return []
     first = quoted(sounds[0].text)

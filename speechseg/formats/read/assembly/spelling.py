@@ -7,6 +7,7 @@ from itertools import accumulate, pairwise
 from speechseg.formats.read.assembly.draft import Utterance, WordDraft
 from speechseg.formats.read.assembly.words import is_punctuation, is_unspaced, need_no_space, text_drafts
 from speechseg.formats.read.parsing.fields import checked_word
+from speechseg.language import word_list
 
 LONGEST_GAP_IN_WORD = 1.0
 """In seconds, between two cues that share a word."""
@@ -80,6 +81,12 @@ def mark_continuations(utterances: Sequence[Utterance], texts: Sequence[str]) ->
     pairs = [(utterance, text) for utterance, text in zip(utterances, texts, strict=True) if utterance.words]
     if sum(text[0] == " " for _, text in pairs) < 2 or not shows_spaces([text.rstrip() for _, text in pairs]):
         return
+    # Other files have stray spaces. There, what seems to be the rest of a word is mostly a word found elsewhere.
+    whole = {letters(word.text) for utterance, _ in pairs for word in utterance.words[1:-1]}
+    whole = (whole | word_list("en", "common_words")) - {""}
+    heads = [letters(text.split()[0]) in whole and text[0].isalpha() for _, text in pairs[1:] if not text[0].isspace()]
+    if len(heads) > 1 and 2 * sum(heads) >= len(heads):
+        return
     for (before, _), (this, text) in pairwise(pairs):
         last, first = before.words[-1], this.words[0]
         new_sentence = len(last.text) > 2 and last.text[-1] in ".?!" and text[0].isalpha()
@@ -111,7 +118,7 @@ def follow_text(words: list[WordDraft], text: str, text_wins: bool = False) -> l
         elif theirs and (text_wins or (bare and same)):
             result += _respelt(own, theirs, same, recase)
         else:
-            result += own
+            result += [word for word in own if letters(word.text) or not text_wins]
     return result
 
 

@@ -255,7 +255,9 @@ def _utterances(cues: list[Caption]) -> list[Utterance]:
         if (utterance := _utterance(cue)).words:
             utterances.append(utterance)
             texts.append("".join(span.text for line in cue.lines for span in line))
-    mark_continuations(utterances, texts)
+    # After a speaker's label, a space says nothing about words.
+    if not any(utterance.words[0].speaker for utterance in utterances):
+        mark_continuations(utterances, texts)
     return utterances
 
 

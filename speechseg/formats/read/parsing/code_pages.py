@@ -75,7 +75,7 @@ class GuessingDecoder(codecs.BufferedIncrementalDecoder):
         if runs := list(re.finditer("[\udc80-\udcff]+", text)):
             self._first_broken_line = self._first_broken_line or self._line + text.count("\n", 0, runs[0].start())
             self._broken += sum(len(run[0]) for run in runs)
-            text = re.sub("[\udc80-\udcff]+", "\ufffd", re.sub("(?m)^[\udc80-\udcff]+(?=\r?$)", "", text))
+            text = re.sub("[\udc80-\udcff]+", "\ufffd", re.sub("(?<=\n)[\udc80-\udcff]+(?=\r?\n)", "", text))
         self._line += text.count("\n")
         return text
 

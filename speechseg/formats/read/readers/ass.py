@@ -26,6 +26,11 @@ def read(source: InputFile, options: ReadOptions) -> Iterator[Result]:
         names = listed[1].lower().replace("actor", "name").replace(" ", "").strip().split(",")
         if names[1:] != _COLUMNS:
             raise InputError("the events have unusual columns; save the file again with a subtitle editor")
+    for line_number, line in fields.numbered_rows(text.split("\n")):
+        if line.startswith("Dialogue") and line.count(",") < len(_COLUMNS):
+            raise InputError(
+                f"a Dialogue line has ten fields, but this one has {line.count(',') + 1}", place=line_number
+            )
     try:
         file = SSAFile.from_string(text, format_="ssa" if re.search(r"(?im)^\[V4 Styles\]", text) else "ass")
     except Exception as fault:
@@ -39,8 +44,6 @@ def read(source: InputFile, options: ReadOptions) -> Iterator[Result]:
         start, end = (fields.checked_time(time / 1000, "the time") for time in (event.start, event.end))
         italic = event.style in file.styles and file.styles[event.style].italic
         cues.append(Caption(start, end, in_lines(_spans(event.text, event.name.strip() or None, start, italic))))
-    if not cues and re.search(r"(?im)^\s*Dialogue", text):
-        raise InputError("none of its Dialogue lines could be read")
     yield transcript_of(source.stem, cues)
 
 

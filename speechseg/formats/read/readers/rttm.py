@@ -106,9 +106,9 @@ def read(source: InputFile, options: ReadOptions) -> Iterator[Result]:
             )
             _mark_unit_ends(words, [row for row in rows if row.kind == "SU"])
             _separate_speakers(words)
-            advice = ["has speaker turns only; to label a transcript with them, pass it as --speakers"]
-            only_turns = not words and any(row.kind == "SPEAKER" for row in rows)
-            yield assemble(recording, words, warnings=advice if only_turns else ())
+            if any(row.kind == "SPEAKER" for row in rows) and not words and "LEXEME" not in source.head.upper():
+                raise InputError("has speaker turns only; to label a transcript with them, pass it as --speakers")
+            yield assemble(recording, words)
         except InputError as error:
             yield error
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from speechseg.errors import InputError
-from speechseg.formats.read.assembly.assemble import NO_WORDS, Result, assemble
+from speechseg.formats.read.assembly.assemble import NO_WORDS, Result, assemble, count_sounds
 from speechseg.formats.read.assembly.draft import WordDraft, freeze
 from speechseg.formats.read.assembly.joining import join_tokens
 from speechseg.formats.read.assembly.words import check_length, text_drafts
@@ -15,7 +15,7 @@ from speechseg.formats.read.parsing import fields
 from speechseg.formats.read.parsing.input_file import InputFile
 from speechseg.formats.read.parsing.labels import is_name, recurring, split_label
 from speechseg.formats.read.readers import kaldi
-from speechseg.transcript import Layout, Sentence, Transcript
+from speechseg.transcript import Annotation, Layout, Sentence, Transcript
 
 _HEADING = re.compile(r"#{1,6}\s+\S")
 _UNDERLINE = re.compile(r"={3,}|-{3,}")
@@ -54,10 +54,12 @@ def from_text(text: str, recording: str, line_sentences: bool = False) -> Transc
 def from_sentences(recording: str, lines: Sequence[Line]) -> Transcript:
     """A sentence for each line, even one that holds no word."""
     sentences = []
+    sounds: list[Annotation] = []
     for line in lines:
-        words = join_tokens(_drafts(line), "prose")
+        words = join_tokens(_drafts(line), "prose", sounds)
         sentences.append(make_sentence(" ".join(line.text.split()), words, line.speaker))
-    return with_sentences(recording, sentences)
+    transcript = with_sentences(recording, sentences)
+    return replace(transcript, warnings=(*transcript.warnings, *count_sounds(sounds)))
 
 
 def make_sentence(text: str, words: list[WordDraft], speaker: str | None = None) -> Sentence:

@@ -114,10 +114,6 @@ def test_rttm_rows_as_they_stand(save):
     assert rows[5][:8] == ("LEXEME", "r", "1", 2.1, 0.9, "hm", "fp", "ann")
 
 
-def test_a_diarisers_output_has_no_words(read):
-    assert "--speakers" in read("SPEAKER r 1 0.5 2 <NA> <NA> ann <NA> <NA>\n").warnings[0]
-
-
 def test_rev_columns_are_found_by_name(read):
     text = "token|speaker|ts|endTs|punctuation|prepunctuation|case|tags\n"
     text += 'go|0|1|2|,"|"|LC|[]\non|||||||[]\nnow|1|2.2|3||||\n'

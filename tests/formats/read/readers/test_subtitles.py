@@ -79,3 +79,39 @@ def test_rolling_captions_give_each_word_once_with_its_own_start(read):
 @pytest.mark.parametrize("line", ["00:00:0x,000 --> 00:00:03,000", "00:00:02,000 00:00:03,000", "00:00:0"])
 def test_broken_times_are_never_read_as_words(refusal, line):
     assert refusal(f"{srt('a')}2\n{line}\nb\n") == f'talk:6: "{line}" is not a cue\'s `start --> end`'
+
+
+@pytest.mark.parametrize(
+    ("times", "start", "end"),
+    [("0:0:2.90 --> 0:0:3.5", 2.09, 3.005), ("2.90 --> 3.5", 2.9, 3.5), ("0:00:02.90 --> 0:00:03.5", 2.9, 3.5)],
+)
+def test_times_that_are_not_padded(spans, times, start, end):
+    assert spans(f"WEBVTT\n\n{times}\nsail\n") == [("sail", start, end)]
+
+
+def test_a_voice_that_is_never_closed_holds_until_the_next(read):
+    assert [w.speaker for w in read(vtt("<v Ines>sail", "on", "<v Tom>no")).words] == ["Ines", "Ines", "Tom"]
+
+
+@pytest.mark.parametrize(
+    ("cues", "speakers"),
+    [
+        (["(speaker 0) Sail", "(speaker ?) on", "(speaker 1) No"], ["speaker 0", None, "speaker 1"]),
+        (["[Ines] Sail", "on", "[Ines] Now"], ["Ines"] * 3),
+    ],
+)
+def test_speakers_in_brackets(read, cues, speakers):
+    assert [word.speaker for word in read(srt(*cues)).words] == speakers
+
+
+def test_a_mark_stored_before_a_right_to_left_line_ends_it(texts):
+    assert texts(srt("\u202b.הסירה יצאה", "...אולי", "<i>!כן</i>")) == ["הסירה", "יצאה.", "...אולי", "כן!"]
+
+
+def test_a_bar_after_devanagari_is_a_mark(texts):
+    assert texts(srt("नाव चली | हम", "गए |")) == ["नाव", "चली |", "हम", "गए |"]
+
+
+def test_two_languages_in_each_cue_become_channels(read):
+    channels = read(srt("Мы плывём\nWe sail", "на заре.\nat dawn.")).channels()
+    assert [join_words(words) for words in channels.values()] == ["Мы плывём на заре.", "We sail at dawn."]

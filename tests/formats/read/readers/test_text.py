@@ -154,3 +154,25 @@ def test_conllu_gives_written_words_with_tags(read):
 def test_conllu_with_times(spans):
     text = conllu("1 oui INTJ AlignBegin=500|AlignEnd=900", "2 merci INTJ AlignBegin=900|AlignEnd=1500")
     assert spans(text) == [("oui", 0.5, 0.9), ("merci", 0.9, 1.5)]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "[00:00:{s:02} - 00:00:{e:02}] {text}",
+        "[{s}.00s -> {e}.00s] {text}",
+        "[00:{s:02}.00]{text}",
+        "(0:{s:02}) {text}",
+        "00:00:{s:02},000 - 00:00:{e:02},000 {text}",
+        "{s}.0 - {e}.0: {text}",
+        "0:{s:02} {text}",
+        "Ines (0:{s:02}): {text}",
+        "[0:{s:02}]\n{text}",
+        "0:{s:02}\nInes Roy\n{text}",
+    ],
+)
+def test_stamps_are_times_however_they_are_written(read, line):
+    texts = ["we sail", "at dawn", "or else", "at noon"]
+    words = read("\n".join(line.format(s=4 * n + 1, e=4 * n + 3, text=text) for n, text in enumerate(texts))).words
+    assert [word.text for word in words] == " ".join(texts).split()
+    assert [word.start for word in words[::2]] == [1, 5, 9, 13]

@@ -21,7 +21,8 @@ _NEMO_WORDS = "word timestamps_word timestamp.word timestep.word"
 
 def _is_google(node: Node) -> bool:
     results = node.find("results")
-    firsts = [results.at(index).find("alternatives.0") for index in range(5)]
+    # `response.results` is often passed, or saved, by itself.
+    firsts = [result.find("alternatives.0") for result in (node, *map(results.at, range(5)))]
     return results.value == [] or any(first.value == {} or first.has("transcript", "words") for first in firsts)
 
 
@@ -167,7 +168,7 @@ STREAMS = (
         phrases="results",
         best="alternatives.0",
         end="end_time end_offset result_end_time result_end_offset",
-        speaker="speaker_label speaker_tag",
+        speaker="speaker_label speaker_tag speaker",
         channel="channel_tag",
         nobody=("0",),
         interim=_is_google_interim,

@@ -1,0 +1,55 @@
+import random
+
+import pytest
+
+from speechseg.formats.read.assembly.units import UNITS
+
+VOCABULARY = ["a", "the", "tide", "harbour", "turned", "lighthouse", "we", "rowed"]
+
+
+def rows(per_second, size, seed):
+    """Speech at 90 to 240 words a minute, with pauses, as rows of `size` words."""
+    rng, time, made = random.Random(seed), 2000.0, []
+    pace = 60 / rng.uniform(90, 240)
+    for _ in range(24 // size):
+        end = time + size * pace * rng.uniform(0.7, 1.3)
+        scaled = [round(each * per_second, 2 if per_second == 1 else None) for each in (time, end)]
+        made.append((" ".join(rng.choices(VOCABULARY, k=size)), *scaled))
+        time = end + rng.choice([0, 0, 0.3, 2])
+    return made
+
+
+@pytest.mark.parametrize("per_second", UNITS)
+@pytest.mark.parametrize("size", [1, 8])
+def test_the_unit_follows_from_the_speaking_rate(read, per_second, size):
+    for seed in range(3):
+        made = rows(per_second, size, seed)
+        table = "from;to;sentence\n" + "".join(f"{start};{end};{text}\n" for text, start, end in made)
+        for content in (table, [{"text": text, "start": start, "end": end} for text, start, end in made]):
+            transcript = read(content)
+            assert transcript.words[0].start == 2000
+            guessed = f"the times were read as {UNITS[per_second]}, which is a guess from the speaking rate"
+            assert (guessed in transcript.warnings) == (per_second != 1)
+
+
+def test_starts_alone_show_the_unit(read):
+    assert read([{"text": "we sail at dawn", "start": 1500 * n} for n in (1, 2, 3)]).words[4].start == 3
+
+
+def test_one_unit_serves_the_whole_table(read):
+    assert [w.start for w in read("start\tend\ttext\n0\t1\tgo on\n1.5\t3\tand on\n3\t4\tto it\n").words][::2] == [
+        0,
+        1.5,
+        3,
+    ]
+
+
+@pytest.mark.parametrize("header", ["start,end,text", "Start (ms),End (ms),Text"])
+def test_a_stated_unit_is_no_guess(read, header):
+    transcript = read(f"{header}\n500,1500,sail on\n")
+    assert transcript.words[0].start == 0.5
+    assert not any("guess" in warning for warning in transcript.warnings)
+
+
+def test_a_few_words_in_a_long_segment_stay_in_seconds(read):
+    assert read({"segments": [{"start": 30, "end": 60, "text": "Thank you."}]}).words[0].start == 30
