@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from speechseg.api.downloading import download
     from speechseg.api.features import align_words, extract_features, read_features, write_features
-    from speechseg.api.reading import read, read_all
+    from speechseg.api.reading import read, read_all, recognise
     from speechseg.api.scoring import score, score_topics
     from speechseg.api.segmenting import Segmenter, segment
     from speechseg.api.training import train
-    from speechseg.api.writing import write
+    from speechseg.api.writing import chunks, from_dict, tidy, to_dict, to_string, write
     from speechseg.errors import InputError, MissingExtraError, Notice, SpeechsegError, UsageError
     from speechseg.evaluation.results import SentenceScores, TopicScores
     from speechseg.formats.read.detection import Reader
@@ -25,15 +25,18 @@ if TYPE_CHECKING:
     from speechseg.models import Model, load_model, save_model
     from speechseg.prosody.features import Features
     from speechseg.prosody.table import GapTable
+    from speechseg.render.chunks import Chunk
     from speechseg.sentence.method import Example, SentenceMethod, Stored, TrainOptions
     from speechseg.topic import TopicOptions
     from speechseg.topic.titles.llm.options import LLM
     from speechseg.training.run import Monitor
-    from speechseg.transcript import Phone, Segmentation, Sentence, Topic, Transcript, Word
+    from speechseg.transcript import Annotation, Paragraph, Phone, Segmentation, Sentence, Topic, Transcript, Word
 
 __version__ = "0.1.0"
 __all__ = [
     "LLM",
+    "Annotation",
+    "Chunk",
     "Example",
     "Features",
     "GapTable",
@@ -42,6 +45,7 @@ __all__ = [
     "Model",
     "Monitor",
     "Notice",
+    "Paragraph",
     "Phone",
     "Reader",
     "Segmentation",
@@ -60,17 +64,23 @@ __all__ = [
     "Word",
     "Writer",
     "align_words",
+    "chunks",
     "download",
     "extract_features",
+    "from_dict",
     "load_model",
     "read",
     "read_all",
     "read_features",
     "read_times",
+    "recognise",
     "save_model",
     "score",
     "score_topics",
     "segment",
+    "tidy",
+    "to_dict",
+    "to_string",
     "train",
     "write",
     "write_features",
@@ -80,11 +90,11 @@ __all__ = [
 _EXPORTS = {
     "api.downloading": "download",
     "api.features": "align_words extract_features read_features write_features",
-    "api.reading": "read read_all",
+    "api.reading": "read read_all recognise",
     "api.scoring": "score score_topics",
     "api.segmenting": "Segmenter segment",
     "api.training": "train",
-    "api.writing": "write",
+    "api.writing": "chunks from_dict tidy to_dict to_string write",
     "errors": "InputError MissingExtraError Notice SpeechsegError UsageError",
     "evaluation.results": "SentenceScores TopicScores",
     "formats.read.detection": "Reader",
@@ -97,7 +107,8 @@ _EXPORTS = {
     "topic": "TopicOptions",
     "topic.titles.llm.options": "LLM",
     "training.run": "Monitor",
-    "transcript": "Phone Segmentation Sentence Topic Transcript Word",
+    "render.chunks": "Chunk",
+    "transcript": "Annotation Paragraph Phone Segmentation Sentence Topic Transcript Word",
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 

@@ -58,6 +58,11 @@ def names_speakers(sentences: Sequence[Sentence]) -> bool:
     return len({s.speaker for s in sentences}) > 1 or any(s.speaker != s.channel for s in sentences)
 
 
+def speaker_name(label: str) -> str:
+    """A diariser's bare number would read as part of the text."""
+    return f"Speaker {label}" if label.isdecimal() else plain(label)
+
+
 def title_of(topic: Topic, number: int) -> str:
     return plain(topic.title) or f"Topic {number}"
 

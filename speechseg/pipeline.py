@@ -17,6 +17,7 @@ from speechseg.prosody.extract import extract
 from speechseg.prosody.features import POSTERIOR_COLUMNS
 from speechseg.prosody.table import GapTable, table_columns
 from speechseg.prosody.track import STEP, Track
+from speechseg.render.paragraphs import with_paragraphs
 from speechseg.render.sentences import channel_sentences, in_order
 from speechseg.render.stated import stated_sentences
 from speechseg.sentence import blocks
@@ -40,8 +41,13 @@ class Settings:
     sentences: SentenceOptions | None = field(default_factory=SentenceOptions)
     """None keeps the input's own sentences."""
     topics: TopicOptions | None = field(default_factory=TopicOptions)
+    """None finds none. If the input's sentences are kept, so are its topics then."""
     language: str | None = None
     run_pipes: bool = False
+
+    @property
+    def keeps_all(self) -> bool:
+        return self.sentences is None and self.topics is None
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,18 +65,19 @@ class PartialResult:
 
     def with_topics(self, found: TopicResult) -> Segmentation:
         result = self.result
-        return replace(
+        result = replace(
             result,
             topics=found.topics,
             warnings=result.warnings + _about(result, notices(found.warnings, "topics")),
             evidence=replace(result.evidence or Evidence(), cohesion=found.cohesion),
         )
+        return with_paragraphs(result)
 
 
 def finish(draft: PartialResult, model: Model | None, settings: Settings) -> Segmentation:
-    """The draft with its topics, if any are wanted."""
+    """The draft with its topics, if any are wanted, and its paragraphs."""
     if settings.topics is None:
-        return draft.result
+        return with_paragraphs(draft.result)
     [found] = segment_topics([draft.document], settings.topics, model.topic_prior if model else None)
     return draft.with_topics(found)
 
@@ -113,15 +120,21 @@ def find_sentences(
         general += _missing_columns(transcript, tables, model, supplied)
         sentences, about_words = _decode(transcript, tables, model, settings.sentences, jobs)
         general = about_words + general
+    if transcript.edited and not settings.keeps_all:
+        lost = "chapters" if settings.sentences is None else "sentences, words, speakers and chapters"
+        warning = f"its corrected {lost} are being worked out afresh; `speechseg convert` keeps them"
+        transcript = replace(transcript, warnings=(*transcript.warnings, warning))
     contours = tuple(Contour(channel, STEP, t.pitch, t.level) for channel, t in tracks.items())  # type: ignore[arg-type]
     result = Segmentation(
         transcript.recording,
         sentences,
+        transcript.topics if settings.keeps_all else (),
         language=language,
         warnings=(*_about(transcript, notices(transcript.warnings, "input")), *notices(general, "model")),
         audio=transcript.audio,
         evidence=Evidence(contours=contours),
         source=transcript.source,
+        edited=transcript.edited and settings.sentences is None,
         model=model.name if model and settings.sentences else transcript.model,
     )
     return PartialResult(result, tracks, count)

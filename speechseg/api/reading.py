@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
@@ -49,6 +49,24 @@ def read(path: StrPath, **options: Unpack[ReadKeywords]) -> Transcript:
     if len(found) != 1:
         raise InputError("it holds several recordings; use read_all" if found else "it holds no recording", path)
     return found[0]
+
+
+def recognise(
+    audio: StrPath,
+    model: StrPath | None = None,
+    language: str | None = None,
+    progress: Callable[[str, float, float], None] | None = None,
+) -> Transcript:
+    """The words of a recording, by faster-whisper. They are saved, so a second call is quick.
+
+    `model` is a name such as "small", which is downloaded if need be, or a folder. `progress` is given the file, the
+    seconds recognised and the seconds in all. The transcript names its audio, so `segment` uses that too.
+    """
+    from speechseg import recognition
+    from speechseg.language import language_code
+
+    name, code = None if model is None else os.fspath(model), language and language_code(language)
+    return recognition.recognise(Path(audio), recognition.Recognition(name, code, progress=progress))
 
 
 def as_transcript(words: Words, line_sentences: bool = False) -> Transcript:

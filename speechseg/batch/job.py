@@ -13,6 +13,7 @@ from speechseg.formats.write import WRITERS, Output, WriteOptions, prepare
 from speechseg.formats.write.writers import output_warnings
 from speechseg.models import Model, load_model
 from speechseg.pipeline import PartialResult, Settings, about, find_sentences, finish
+from speechseg.recognition import Recognition
 from speechseg.supplied import Supplied
 from speechseg.topic import TopicOptions, is_corpus_wide
 from speechseg.transcript import Segmentation, Topic, Transcript
@@ -43,6 +44,8 @@ class Job:
     features: tuple[Path, ...] = ()
     posteriors: Path | None = None
     device: str = "cpu"
+    recognition: Recognition | None = None
+    """For inputs that are recordings. None refuses them."""
 
     @property
     def corpus_wide(self) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import speechseg
@@ -15,6 +16,7 @@ from speechseg.errors import UsageError
 from speechseg.formats.read import Piece, files_of, side_files_of, split_input
 from speechseg.models import LARGE, model_folder
 from speechseg.models.choice import large_is_ready
+from speechseg.recognition import is_recording, read_recording
 from speechseg.supplied import ARRAY_SUFFIXES, TABLE_SUFFIXES
 
 STANDARD_INPUT = Path("-")
@@ -67,7 +69,7 @@ def plan(
             # The hidden journal and earlier `outputs` may lie in a Kaldi data directory that is being read.
             files = [file for file in files_of(path, job.read_options) if file not in outputs]
             state = fingerprint(settings, [file for file in files if not file.name.startswith(".")])
-            for place, piece in enumerate(split_input(path, job.read_options)):
+            for place, piece in enumerate(_pieces(job, path)):
                 ours = number % shard.of == shard.index - 1
                 key = fingerprint(f"{state} {place}") if stable else None
                 number += 1
@@ -78,6 +80,13 @@ def plan(
             ours = number % shard.of == shard.index - 1
             number += 1
             yield Step(input_number, str(path), ours=ours, error=failure(fault, str(path)).errors[0]), None
+
+
+def _pieces(job: Job, path: Path) -> Iterator[Piece]:
+    if job.recognition is not None and is_recording(path) and job.read_options.format is None:
+        yield Piece(path.stem, str(path), partial(read_recording, path, job.recognition, job.read_options))
+    else:
+        yield from split_input(path, job.read_options)
 
 
 def _job_files(job: Job) -> list[Path]:

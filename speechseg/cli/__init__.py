@@ -17,7 +17,8 @@ from speechseg.errors import SpeechsegError, UsageError
 
 # Each name is a module of this package that exposes `command`.
 COMMANDS = {
-    "segment": "Find the sentences and topics in transcripts.",
+    "segment": "Find the sentences and topics in transcripts or recordings.",
+    "convert": "Write a stored or corrected result in other formats.",
     "topics": "Find topics, keeping the input's sentences as they are.",
     "train": "Train a sentence model on punctuated transcripts.",
     "score": "Score sentences or topics against a reference.",

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from speechseg.batch.run import Summary
     from speechseg.formats.read import ReadOptions
     from speechseg.pipeline import Settings
+    from speechseg.recognition import Recognition
 
 Inputs = Annotated[
     list[Path],
@@ -77,6 +78,7 @@ def run_batch(
     features: Sequence[Path] = (),
     posteriors: Path | None = None,
     device: str = "cpu",
+    recognition: "Recognition | None" = None,
 ) -> None:
     from speechseg.batch.job import Job, Target
     from speechseg.batch.plan import Shard
@@ -96,6 +98,7 @@ def run_batch(
         features=tuple(features),
         posteriors=posteriors,
         device=device,
+        recognition=recognition,
     )
     _check(job, topic_flags)
     if len(inputs) > 1 and topic_flags.unnamed:
@@ -112,10 +115,11 @@ def run_batch(
         job = replace(_absolute(job), read_options=_absolute(read_options), targets=targets)
         job = replace(job, features=tuple(path.absolute() for path in features))
     placement = Placement(batch.jobs, batch.scheduler, Shard.parse(batch.shard or "1/1"))
+    side_files = [*topic_flags.files, *filter(None, [writing.glossary])]
     # A bar would be torn by results that go to the same terminal.
     show_bar = not (sys.stdout.isatty() and any(target.path is None for target in job.targets))
     with ExitStack() as stack:
-        summary = run(job, inputs, placement, _Reporter(stack, show_bar), topic_flags.files)
+        summary = run(job, inputs, placement, _Reporter(stack, show_bar), side_files)
     if summary.written > 1 and topic_flags.unnamed:
         messages.warn(f"{topic_flags.unnamed} names no recording, so its times were used for all {summary.written}")
     _sum_up(summary, topic_flags.show_cues)
@@ -139,7 +143,7 @@ def _check(job: "Job", topic_flags: TopicFlags) -> None:
         raise InputError("no such audio file or folder", job.audio)
     formats = [target.format for target in job.targets]
     for writer in (WRITERS[name] for name in formats):
-        if writer.needs_topics and job.settings.topics is None:
+        if writer.needs_topics and job.settings.topics is None and not job.settings.keeps_all:
             raise UsageError(f"{writer.description} are made of topics; leave out --no-topics")
         if isinstance(job.counts, int) and job.counts < writer.min_topics:
             raise UsageError(f"{writer.description} need {writer.min_topics} topics or more, not {job.counts}")
@@ -150,6 +154,8 @@ def _check(job: "Job", topic_flags: TopicFlags) -> None:
         raise UsageError(f"--num-topics is {job.counts}, but --min-topics is {options.min_count}")
     if (job.reference or job.reference_topics) and "html" not in formats:
         messages.warn("the reference was not used: only the HTML page shows it")
+    if job.write_options.timestamps and not {"markdown", "docx"} & set(formats):
+        messages.warn("--timestamps was not used: it is for Markdown and Word")
     if job.write_options.posteriors and "jsonl" not in formats:
         messages.warn("--posteriors was not used: only JSON Lines holds them")
 

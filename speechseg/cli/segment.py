@@ -7,6 +7,7 @@ import typer
 
 from speechseg.cli.flags import Audio, Device, FeatureTables, GivenPosteriors, Language, ModelDir, RunPipes
 from speechseg.cli.reading import with_read_options
+from speechseg.cli.recognising import ProgressLines, Whisper
 from speechseg.cli.running import BatchFlags, Inputs, run_batch, with_batch_flags
 from speechseg.cli.topic_flags import TopicFlags, with_topic_flags
 from speechseg.cli.writing import Writing, with_writing
@@ -27,6 +28,7 @@ def command(
     inputs: Inputs,
     *,
     audio: Audio = None,
+    whisper: Whisper = None,
     model: ModelDir = None,
     device: Device = "cpu",
     features: FeatureTables = None,
@@ -54,11 +56,13 @@ def command(
     run_pipes: RunPipes = False,
     batch: BatchFlags,
 ) -> None:
-    """Find the sentences and topics in transcripts.
+    """Find the sentences and topics in transcripts or recordings.
 
     With --audio, pitch, energy and silence are used too, and words that lack their own times are aligned first.
+    An input that is itself a recording is recognised with Whisper; see --whisper.
     """
     from speechseg.pipeline import Settings
+    from speechseg.recognition import Recognition, with_recordings
     from speechseg.sentence.decode.decoder import SentenceOptions
 
     use: Any = marks
@@ -71,6 +75,7 @@ def command(
     # Subtitles join short sentences into one cue, which must keep to the limits as well.
     cue_seconds = min(writing.options.cue_seconds, max(max_duration or writing.options.cue_seconds, SHORTEST_CUE))
     writing = replace(writing, options=replace(writing.options, cue_chars=max_chars, cue_seconds=cue_seconds))
+    inputs = with_recordings(inputs)
     run_batch(
         inputs,
         settings,
@@ -83,4 +88,5 @@ def command(
         features or (),
         given_posteriors,
         device,
+        Recognition(whisper, settings.language, min(batch.jobs, len(inputs)), ProgressLines()),
     )

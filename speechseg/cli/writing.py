@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -20,6 +20,7 @@ class Writing:
     options: "WriteOptions"
     reference: Path | None
     reference_topics: Path | None
+    glossary: Path | None = None
 
 
 def _writing(
@@ -37,16 +38,37 @@ def _writing(
         list[str] | None,
         typer.Option(
             metavar="NAME",
-            help="text, jsonl, ctm, rttm, textgrid, lhotse, kaldi, srt, vtt, youtube, podcast, ffmetadata or html. "
-            "Repeat it to give each -o its own, or one folder several.",
+            help="text, markdown, docx, csv, jsonl, ctm, rttm, textgrid, lhotse, kaldi, srt, vtt, youtube, podcast, "
+            "ffmetadata or html. Repeat it to give each -o its own, or one folder several.",
         ),
     ] = None,
+    clean: Annotated[bool, typer.Option("--clean", help="Leave out fillers, stutters and cut-off words.")] = False,
+    numbers: Annotated[bool, typer.Option("--numbers", help="Write spoken numbers and amounts in digits.")] = False,
+    glossary: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Spellings to use: a line is `Term` or `Term = misheard, ...`.")
+    ] = None,
+    rename: Annotated[
+        list[str] | None, typer.Option(metavar="LABEL=NAME", help="Give a speaker a name. Can be repeated.")
+    ] = None,
+    annotations: Annotated[
+        bool, typer.Option("--annotations", help="Show the input's sounds, notes and italics, such as [laughs].")
+    ] = False,
+    timestamps: Annotated[
+        bool, typer.Option("--timestamps", help="Markdown, Word: give the time of each heading and paragraph.")
+    ] = False,
     posteriors: Annotated[
         bool, typer.Option("--posteriors", help="JSON Lines: give every word its probabilities of a sentence end.")
     ] = False,
     line_chars: Annotated[int, typer.Option(metavar="N", help="Subtitles: characters on a line.")] = 42,
     cue_lines: Annotated[int, typer.Option(metavar="N", help="Subtitles: lines in a cue.")] = 2,
     cue_seconds: Annotated[float, typer.Option(metavar="S", help="Subtitles: the longest cue.")] = 7.0,
+    cue_gap: Annotated[float, typer.Option(metavar="S", help="Subtitles: the least gap between cues.")] = 0.0,
+    reading_speed: Annotated[
+        float | None, typer.Option(metavar="N", help="Subtitles: characters a second to aim for; the rest is reported.")
+    ] = None,
+    speaker_names: Annotated[
+        bool, typer.Option("--speaker-names", help="Subtitles: show the name at each change of speaker.")
+    ] = False,
     page_audio: Annotated[str, typer.Option(metavar="embed|link|none", help="HTML: the player's audio.")] = "embed",
     reference: Annotated[
         Path | None, typer.Option(metavar="FILE", help="HTML: a punctuated transcript to mark errors against.")
@@ -55,13 +77,36 @@ def _writing(
         Path | None, typer.Option(metavar="TSV", help="HTML: the true topics, to mark errors against.")
     ] = None,
 ) -> Writing:
-    from speechseg.formats.write import WriteOptions
+    from speechseg.api.writing import write_options
 
-    audio: Any = page_audio
-    options = WriteOptions(
-        posteriors=posteriors, line_chars=line_chars, cue_lines=cue_lines, cue_seconds=cue_seconds, page_audio=audio
+    options = write_options(
+        clean=clean,
+        numbers=numbers,
+        glossary=glossary,
+        rename=_names(rename or []),
+        annotations=annotations,
+        timestamps=timestamps,
+        posteriors=posteriors,
+        line_chars=line_chars,
+        cue_lines=cue_lines,
+        cue_seconds=cue_seconds,
+        cue_gap=cue_gap,
+        reading_speed=reading_speed,
+        speaker_names=speaker_names,
+        page_audio=page_audio,
     )
-    return Writing(_targets(output or ["-"], format or []), options, reference, reference_topics)
+    return Writing(_targets(output or ["-"], format or []), options, reference, reference_topics, glossary)
+
+
+def _names(pairs: list[str]) -> dict[str, str]:
+    names: dict[str, str] = {}
+    for pair in pairs:
+        label, _, name = (part.strip() for part in pair.partition("="))
+        if not (label and name):
+            raise UsageError(f'--rename is "{pair}", but must be LABEL=NAME, as in "SPEAKER_00=Ann Lee"')
+        if names.setdefault(label, name) != name:
+            raise UsageError(f'--rename gives the speaker "{label}" two names')
+    return names
 
 
 def _targets(paths: list[str], formats: list[str]) -> tuple[tuple[str | None, str], ...]:

@@ -13,29 +13,27 @@ from typing import NamedTuple
 
 from speechseg.cuts import best_cuts, char_windows, cut_costs, in_whole_words, time_windows
 from speechseg.display import forms_of, plain
+from speechseg.formats.write.cue_times import SHORTEST_CUE, schedule
 from speechseg.formats.write.fields import Span, span_of
 from speechseg.formats.write.options import WriteOptions
-from speechseg.transcript import Sentence, Word, join_words
+from speechseg.render.visible import Run, runs
+from speechseg.transcript import Sentence, Word
 
 DASH = "- "
 """It starts each speaker's line in a shared cue."""
-# Times are milliseconds.
-SHORTEST_CUE = 833
-COMFORTABLE_CUE = 1000
-READING_TIME = 50
-"""For one character: 20 a second."""
-SMALLEST_GAP = 80
-"""A shorter blank between cues looks like a flicker, so it is closed."""
 LONGEST_JOINED_PAUSE = 500
-LONGEST_DELAY = 500
-LONGEST_DELAY_IN_OVERLAP = 2000
+"""In milliseconds."""
 UNEVENNESS_COST = 30.0
 """In nats, for a line that is off the mean by a whole line's width; the cost grows with the square."""
 
 
 class Line(NamedTuple):
     speaker: str | None
-    text: str
+    runs: list[Run]
+
+    @property
+    def text(self) -> str:
+        return "".join(run.text for run in self.runs)
 
 
 class Caption(NamedTuple):
@@ -44,6 +42,8 @@ class Caption(NamedTuple):
     lines: list[Line]
     shared: bool
     """Each line is another speaker's."""
+    width: int
+    """Of all its text, in characters."""
 
 
 @dataclass(frozen=True)
@@ -89,9 +89,10 @@ def make_cues(sentences: Sequence[Sentence], options: WriteOptions) -> list[Capt
             keyed.append((latest[sentence.channel], piece))
     keyed.sort(key=lambda pair: pair[0])
     groups = _group([piece for _, piece in keyed], options)
+    widths = [sum(piece.width for piece in group) for group in groups]
     return [
-        Caption(start, end, [line for piece in group for line in _break_lines(piece, options)], len(group) > 1)
-        for group, (start, end) in zip(groups, _schedule(groups, options), strict=True)
+        Caption(*times, [line for piece in group for line in _break_lines(piece, options)], len(group) > 1, width)
+        for group, times, width in zip(groups, schedule(list(map(_span, groups)), widths, options), widths, strict=True)
     ]
 
 
@@ -213,27 +214,4 @@ def _break_lines(piece: _Piece, options: WriteOptions) -> list[Line]:
                     reached[stop] = min(choices)
             best = reached
         stops = best[len(words)][1]
-    return [Line(piece.voice[1], join_words(words[a:b], piece.forms[a:b])) for a, b in pairwise([0, *stops])]
-
-
-def _schedule(groups: Sequence[Sequence[_Piece]], options: WriteOptions) -> list[Span]:
-    """When each cue is shown: from its first word to its last, and on into silence until it can have been read.
-
-    A cue comes late only to give the one before it a minimum of time, and the delay is bounded.
-    """
-    longest = int(options.cue_seconds * 1000 + 1e-6)
-    shown: list[Span] = []
-    hold = spoken_until = 0
-    for group in groups:
-        start, end = _span(group)
-        if shown:
-            previous_start, previous_end = shown[-1]
-            delay = LONGEST_DELAY_IN_OVERLAP if start < spoken_until else LONGEST_DELAY
-            start = max(start, min(previous_start + hold, start + delay), previous_start + 1)
-            if start - previous_end < SMALLEST_GAP:
-                shown[-1] = previous_start, min(start, previous_start + longest)
-        reading = READING_TIME * sum(piece.width for piece in group)
-        shown.append((start, min(max(end, start + max(reading, COMFORTABLE_CUE)), start + longest)))
-        hold = min(max(SHORTEST_CUE, min(reading, end - start)), longest)
-        spoken_until = max(spoken_until, end)
-    return shown
+    return [Line(piece.voice[1], runs(words[a:b], piece.forms[a:b])) for a, b in pairwise([0, *stops])]

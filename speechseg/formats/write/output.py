@@ -1,15 +1,16 @@
-"""Where results go, one recording at a time: standard output, a file or a folder."""
+"""Where results go, one recording at a time: standard output, a stream, a file or a folder."""
 
+import io
 import os
 import sys
 from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
 from types import TracebackType
-from typing import TYPE_CHECKING, BinaryIO, Self
+from typing import IO, TYPE_CHECKING, Any, BinaryIO, Self
 
 from speechseg.errors import InputError, UsageError
-from speechseg.files import Inputs, StrPath, atomic_file, atomic_folder, encode, naming_failures, safe_name, write_text
+from speechseg.files import Inputs, StrPath, atomic_file, atomic_folder, naming_failures, safe_name
 from speechseg.formats.write.options import WriteOptions
 from speechseg.formats.write.writers import DEFAULT_OPTIONS, WRITERS, format_for, is_folder, prepare
 from speechseg.transcript import Segmentation
@@ -31,11 +32,14 @@ class Output:
 
     def __init__(
         self,
-        path: StrPath | None = None,
+        path: StrPath | IO[Any] | None = None,
         format: str | None = None,
         options: WriteOptions = DEFAULT_OPTIONS,
         inputs: Iterable[StrPath] = (),
     ) -> None:
+        self._stream: IO[Any] | None = None
+        if not (path is None or isinstance(path, str | os.PathLike)):
+            self._stream, path = path, None
         if path is not None and os.fspath(path) == "-":
             path = None
         self.format = format_for(path, format)
@@ -47,6 +51,8 @@ class Output:
         if self.path is None:
             if self.writer.holds == "folder":
                 raise UsageError(f"a {self.writer.description} is a folder; name one with -o")
+            if self.writer.binary and (isinstance(self._stream, io.TextIOBase) or (not self._stream and _is_screen())):
+                raise UsageError(f"a {self.writer.description} is not text; write it to a file or a binary stream")
         elif not self.per_recording:
             self._inputs.refuse(self.path)
         self._stack = ExitStack()
@@ -83,7 +89,7 @@ class Output:
             kind, error = _NothingWrittenError, _NothingWrittenError()
         self._stack.__exit__(kind, error, traceback)
         if kind is None and self._held:
-            _print(self._held)
+            self._send(self._held)
 
     def path_for(self, recording: str) -> Path | None:
         """The recording's own file, if each has one. It is whole if it exists."""
@@ -115,7 +121,8 @@ class Output:
         earlier = self._spellings.get(path.name.casefold())
         if earlier is not None and path.exists() and path.samefile(path.with_name(earlier)):
             raise InputError(f"its output would replace {path.with_name(earlier)}, which this run wrote", recording)
-        write_text(path, part)
+        with atomic_file(path) as file:
+            file.write(self.writer.encode(part))
         self._spellings[path.name.casefold()] = path.name
 
     def _append(self, recording: str, part: str) -> None:
@@ -125,30 +132,38 @@ class Output:
                     f'one {self.format} file cannot hold both "{self._first}" and "{recording}"; '
                     f"write a file for each with --format {self.format} -o FOLDER/"
                 )
-            part = self.writer.separator + part
+            part = self.writer.separator + (part.partition("\n")[2] if self.writer.has_header else part)
         if self.path is None:
             if self.writer.holds == "one":
                 self._held = part
             else:
-                _print(part)
+                self._send(part)
         elif self._file is None:
             raise UsageError("an Output is written inside a with block")
         else:
             try:
-                self._file.write(encode(part))
+                self._file.write(self.writer.encode(part))
             except OSError:
                 # Part of a recording may have been written, so the file is given up at once.
                 self._file = None
                 self._stack.__exit__(*sys.exc_info())
                 raise
 
+    def _send(self, part: str) -> None:
+        """To the stream, or to standard output as UTF-8 with bare line feeds, whatever the locale."""
+        stream = self._stream
+        with naming_failures("standard output" if stream is None else "the stream"):
+            if stream is None:
+                sys.stdout.flush()
+                # A notebook's output takes text only.
+                stream = getattr(sys.stdout, "buffer", sys.stdout)
+            takes_bytes = isinstance(stream, io.RawIOBase | io.BufferedIOBase) or "b" in str(
+                getattr(stream, "mode", "")
+            )
+            stream.write(self.writer.encode(part) if takes_bytes or self.writer.binary else part)
+            if self._stream is None:
+                sys.stdout.flush()
 
-def _print(text: str) -> None:
-    """UTF-8 with bare line feeds, whatever the locale; a notebook's stream takes text only."""
-    with naming_failures("standard output"):
-        sys.stdout.flush()
-        if buffer := getattr(sys.stdout, "buffer", None):
-            buffer.write(encode(text))
-        else:
-            sys.stdout.write(text)
-        sys.stdout.flush()
+
+def _is_screen() -> bool:
+    return sys.stdout.isatty() or not hasattr(sys.stdout, "buffer")

@@ -2,21 +2,67 @@
 
 import html
 import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from speechseg.display import names_speakers, plain
-from speechseg.formats.write.captions import DASH, make_cues
+from speechseg.display import clock, forms_of, names_speakers, plain, speaker_name
+from speechseg.formats.write.captions import DASH, Caption, Line, make_cues
+from speechseg.formats.write.cue_times import reading_time
 from speechseg.formats.write.options import WriteOptions
-from speechseg.transcript import Segmentation
+from speechseg.render.visible import is_annotation, visible
+from speechseg.transcript import Segmentation, Sentence
 
 # SRT has no escapes, so an invisible word joiner breaks up whatever a player would take for a tag, an entity,
 # a style override or a time line.
 _SRT_MARKUP = re.compile(r"[<{\\]|&(?=#?\w+;)|--(?=>)")
 
 
+def _cues(segmentation: Segmentation, options: WriteOptions) -> list[Caption]:
+    sentences = visible(segmentation, options.annotations).sentences
+    named = options.speaker_names and names_speakers(segmentation.sentences)
+    return make_cues(_with_names(sentences) if named else sentences, options)
+
+
+def _with_names(sentences: Sequence[Sentence]) -> list[Sentence]:
+    """A name is part of the first word of its turn, so that the two are never parted."""
+    result, current = [], None
+    for sentence in sentences:
+        if sentence.words and not is_annotation(sentence):
+            if sentence.speaker and sentence.speaker != current:
+                first, *rest = forms_of(sentence)
+                sentence = replace(sentence, display=(f"{speaker_name(sentence.speaker)}: {first}", *rest))
+            current = sentence.speaker
+        result.append(sentence)
+    return result
+
+
+def speed_warnings(segmentation: Segmentation, options: WriteOptions) -> list[str]:
+    """No word is dropped to meet a reading speed, so someone may have to shorten these cues."""
+    if options.reading_speed is None:
+        return []
+    cues = _cues(segmentation, options)
+    fast = [cue for cue in cues if cue.end - cue.start < reading_time(cue.width, options)]
+    if not fast:
+        return []
+    worst = max(fast, key=lambda cue: cue.width / (cue.end - cue.start))
+    return [
+        f"{len(fast)} of {len(cues)} cues are faster than {options.reading_speed:g} characters a second; the fastest, "
+        f"at {clock(worst.start)}, has {1000 * worst.width / (worst.end - worst.start):.0f}"
+    ]
+
+
+def _marked_up(line: Line, escape: Callable[[str], str]) -> str:
+    return "".join(f"<i>{escape(run.text)}</i>" if run.italic else escape(run.text) for run in line.runs)
+
+
+def _srt_escaped(text: str) -> str:
+    return _SRT_MARKUP.sub("\\g<0>\u2060", text)
+
+
 def render_srt(segmentation: Segmentation, options: WriteOptions) -> str:
     blocks = []
-    for number, cue in enumerate(make_cues(segmentation.sentences, options), 1):
-        lines = [DASH * cue.shared + _SRT_MARKUP.sub("\\g<0>\u2060", line.text) for line in cue.lines]
+    for number, cue in enumerate(_cues(segmentation, options), 1):
+        lines = [DASH * cue.shared + _marked_up(line, _srt_escaped) for line in cue.lines]
         text = _with_visible_braces("\n".join(lines))
         blocks.append(f"{number}\n{_time(cue.start, ',')} --> {_time(cue.end, ',')}\n{text}\n\n")
     return "".join(blocks)
@@ -31,14 +77,11 @@ def render_vtt(segmentation: Segmentation, options: WriteOptions) -> str:
     """Speakers go in voice tags, which players do not display."""
     named = names_speakers(segmentation.sentences)
     blocks = ["WEBVTT\n\n"]
-    for cue in make_cues(segmentation.sentences, options):
-        turns = [(line.speaker, DASH + line.text) for line in cue.lines]
+    for cue in _cues(segmentation, options):
+        turns = [(line.speaker, DASH + _marked_up(line, _escaped)) for line in cue.lines]
         if not cue.shared:
-            turns = [(cue.lines[0].speaker, "\n".join(line.text for line in cue.lines))]
-        lines = [
-            f"<v {_escaped(plain(speaker))}>{_escaped(text)}</v>" if named and speaker else _escaped(text)
-            for speaker, text in turns
-        ]
+            turns = [(cue.lines[0].speaker, "\n".join(_marked_up(line, _escaped) for line in cue.lines))]
+        lines = [f"<v {_escaped(plain(speaker))}>{text}</v>" if named and speaker else text for speaker, text in turns]
         blocks.append("\n".join([f"{_time(cue.start, '.')} --> {_time(cue.end, '.')}", *lines, "", ""]))
     return "".join(blocks)
 

@@ -2,16 +2,18 @@
 
 from speechseg.display import clock, milliseconds, names_speakers, plain, title_of
 from speechseg.formats.write.options import WriteOptions
+from speechseg.render.visible import visible
 from speechseg.transcript import Segmentation
 
 
 def render(segmentation: Segmentation, options: WriteOptions) -> str:
+    named = names_speakers(segmentation.sentences)
+    segmentation = visible(segmentation, options.annotations)
     sentences = segmentation.sentences
     headings = {}
     for number, topic in enumerate(segmentation.topics, 1):
         times = "" if topic.start is None else f" ({_time(topic.start)}-{_time(topic.end)})"
         headings[topic.first_sentence] = f"## {title_of(topic, number)}{times}"
-    named = names_speakers(sentences)
     width = max((len(_time(sentence.start)) for sentence in sentences), default=0)
     lines = [f"# {plain(segmentation.recording)}"]
     for index, sentence in enumerate(sentences):

@@ -1,5 +1,6 @@
 """The table of output formats. A writer's module is imported when it is first used."""
 
+import base64
 import os
 import re
 from collections.abc import Callable
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from speechseg.errors import InputError, UsageError
-from speechseg.files import StrPath
+from speechseg.files import StrPath, encode
 from speechseg.formats.write.options import WriteOptions
 from speechseg.registry import Registry, resolve
 from speechseg.transcript import Segmentation, Transcript
@@ -20,7 +21,7 @@ DEFAULT_OPTIONS = WriteOptions()
 class Writer:
     """An output format, and what it asks of a result."""
 
-    function: Callable[[Segmentation, WriteOptions], str] | str
+    function: Callable[[Segmentation, WriteOptions], str | bytes] | str
     """Gives one recording's text. Our own are named, as `module.name`, so that only the one in use is imported."""
     description: str
     extensions: tuple[str, ...]
@@ -36,18 +37,33 @@ class Writer:
     min_topic_seconds: float = 0.0
     warnings: Callable[[Segmentation, WriteOptions], list[str]] | str | None = None
     """Gives what a user should be told about one recording's output. It is named as `function` is."""
+    binary: bool = False
+    """`function` gives bytes."""
+    has_header: bool = False
+    """A recording's text begins with a line that a file holds only once."""
+    verbatim: bool = False
+    """The format is for programs, so its text is never tidied."""
+
+    def encode(self, part: str) -> bytes:
+        """The bytes of what `prepare` gave."""
+        return base64.b64decode(part) if self.binary else encode(part)
 
 
 _BUILT_IN = {
     "text": Writer("text.render", "readable text", (".txt",), "many", "\n", needs_times=False),
+    "markdown": Writer("markdown.render", "Markdown", (".md", ".markdown"), "many", "\n", needs_times=False),
+    "docx": Writer("word.render", "Word document", (".docx",), needs_times=False, binary=True),
+    "csv": Writer("spreadsheet.render", "CSV", (".csv",), "many", needs_times=False, has_header=True),
     "jsonl": Writer("jsonl.render", "JSON Lines", (".jsonl", ".json"), "many", needs_times=False),
-    "ctm": Writer("ctm.render", "CTM", (".ctm",), "many"),
-    "rttm": Writer("rttm.render", "RTTM", (".rttm",), "many"),
-    "textgrid": Writer("textgrid.render", "TextGrid", (".TextGrid",)),
-    "lhotse": Writer("lhotse.render", "Lhotse supervisions", (".supervisions.jsonl",), "many"),
-    "kaldi": Writer("kaldi.render_rows", "Kaldi data directory", (), "folder", warnings="kaldi.audio_warnings"),
-    "srt": Writer("subtitles.render_srt", "SRT", (".srt",)),
-    "vtt": Writer("subtitles.render_vtt", "WebVTT", (".vtt",)),
+    "ctm": Writer("ctm.render", "CTM", (".ctm",), "many", verbatim=True),
+    "rttm": Writer("rttm.render", "RTTM", (".rttm",), "many", verbatim=True),
+    "textgrid": Writer("textgrid.render", "TextGrid", (".TextGrid",), verbatim=True),
+    "lhotse": Writer("lhotse.render", "Lhotse supervisions", (".supervisions.jsonl",), "many", verbatim=True),
+    "kaldi": Writer(
+        "kaldi.render_rows", "Kaldi data directory", (), "folder", warnings="kaldi.audio_warnings", verbatim=True
+    ),
+    "srt": Writer("subtitles.render_srt", "SRT", (".srt",), warnings="subtitles.speed_warnings"),
+    "vtt": Writer("subtitles.render_vtt", "WebVTT", (".vtt",), warnings="subtitles.speed_warnings"),
     "youtube": Writer(
         "chapters.render_youtube",
         "YouTube chapters",
@@ -110,29 +126,45 @@ def render(segmentation: Segmentation, format: str, options: WriteOptions = DEFA
     """One recording as the text of a file."""
     if (writer := WRITERS[format_for(None, format)]).holds == "folder":
         raise UsageError(f"a {writer.description} is a folder; name one with -o")
+    if writer.binary:
+        raise UsageError(f"a {writer.description} is not text; write it to a file")
     return prepare(segmentation, format, options)
 
 
 def prepare(segmentation: Segmentation, format: str, options: WriteOptions = DEFAULT_OPTIONS) -> str:
-    """One recording's share of an output, for `Output.add_part`. It can be made in another process, or stored."""
+    """One recording's share of an output, for `Output.add_part`. It can be made in another process, or stored.
+
+    It is always text, so a binary format's is in Base64.
+    """
     writer = WRITERS[format_for(None, format)]
     if writer.needs_times and any(sentence.start is None for sentence in segmentation.sentences):
         raise InputError(
             f"the words have no times, so {writer.description} cannot be written; "
-            "give --audio to align them, or write text, JSON Lines or HTML",
+            "give --audio to align them, or write text, Markdown, Word, CSV, JSON Lines or HTML",
             segmentation.recording,
         )
     if writer.needs_topics and segmentation.sentences and not segmentation.topics:
         raise InputError(
-            f"there are no topics, so {writer.description} cannot be written; leave out --no-topics",
+            f"there are no topics, so {writer.description} cannot be written; "
+            "`segment` finds them unless it is given --no-topics",
             segmentation.recording,
         )
-    return _call(writer.function, segmentation, options)
+    part = _call(writer.function, _tidied(segmentation, writer, options), options)
+    return base64.b64encode(part).decode() if writer.binary else part
+
+
+def _tidied(segmentation: Segmentation, writer: Writer, options: WriteOptions) -> Segmentation:
+    if options.tidy is None:
+        return segmentation
+    return (type(options.tidy)(rename=options.tidy.rename) if writer.verbatim else options.tidy).result(segmentation)
 
 
 def output_warnings(segmentation: Segmentation, format: str, options: WriteOptions = DEFAULT_OPTIONS) -> list[str]:
-    function = WRITERS[format].warnings
-    return [] if function is None else _call(function, segmentation, options)
+    writer = WRITERS[format]
+    said: list[str] = [] if options.tidy is None else [*options.tidy.notices(segmentation)]
+    if writer.warnings is not None:
+        said += _call(writer.warnings, _tidied(segmentation, writer, options), options)
+    return said
 
 
 def render_alignment(transcript: Transcript, format: str) -> str:

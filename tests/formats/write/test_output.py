@@ -25,11 +25,11 @@ def test_each_extension_picks_its_format(name):
 
 
 def test_unknown_formats_and_extensions_are_wrong_calls():
-    assert format_for("out.docx", "SRT") == "srt"
-    with pytest.raises(UsageError, match=r'out\.docx: no format has the extension "\.docx"'):
-        format_for("out.docx")
-    with pytest.raises(UsageError, match="the formats are text, jsonl"):
-        format_for(None, "docx")
+    assert format_for("out.odt", "SRT") == "srt"
+    with pytest.raises(UsageError, match=r'out\.odt: no format has the extension "\.odt"'):
+        format_for("out.odt")
+    with pytest.raises(UsageError, match="the formats are text, markdown"):
+        format_for(None, "odt")
 
 
 def test_a_file_holds_all_recordings_and_appears_at_the_end(tmp_path, two):
@@ -117,6 +117,8 @@ def test_untimed_words_are_written_or_refused_clearly(name, result, sentence):
     if WRITERS[name].needs_times:
         with pytest.raises(InputError, match="talk: the words have no times"):
             prepare(untimed, name)
+    elif WRITERS[name].binary:
+        assert WRITERS[name].encode(prepare(untimed, name)).startswith(b"PK")
     else:
         assert "No times here." in render(untimed, name)
 

@@ -6,7 +6,7 @@ import pytest
 
 from speechseg.formats.read import read_transcripts
 from speechseg.formats.write import Output, WriteOptions
-from speechseg.formats.write.captions import LONGEST_DELAY
+from speechseg.formats.write.cue_times import LONGEST_DELAY
 
 SEEDS = range(8)
 

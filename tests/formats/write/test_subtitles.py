@@ -7,6 +7,7 @@ import pytest
 
 from speechseg.formats.write import WriteOptions, render
 from speechseg.formats.write.captions import make_cues
+from speechseg.formats.write.writers import output_warnings
 from speechseg.transcript import Sentence, Word
 
 LOOK_ALIKES = str.maketrans("❴❵", "{}", "\u2060")
@@ -120,3 +121,22 @@ def test_webvtt_py_reads_both_formats(tmp_path, awkward_results):
         from_srt = " ".join(caption.raw_text for caption in webvtt.from_srt(tmp_path / "srt"))
         for text in (from_vtt, from_srt):
             assert sorted(word for word in text.translate(LOOK_ALIKES).split() if word != "-") == expected
+
+
+def test_the_gap_between_cues_always_holds(random_result):
+    for seed in range(30):
+        talk = random_result(seed, ("A", "B")[: 1 + seed % 2], disordered=seed % 3 == 0)
+        cues = make_cues(talk.sentences, WriteOptions(cue_gap=0.12, reading_speed=15 if seed % 5 else None))
+        assert all(after.start - before.end >= 120 for before, after in pairwise(cues))
+        assert all(0 < cue.end - cue.start <= 7000 for cue in cues)
+
+
+def test_a_reading_speed_takes_time_from_silence_and_reports_the_rest(result, sentence):
+    talk = result(sentence("Nobody took the early ferry home.", 2, 0.25), sentence("It rained there.", 3.5, 1.0))
+    assert times(*talk.sentences) == [(2000, 3500), (3500, 6500)]
+    options = WriteOptions(reading_speed=15)
+    assert [(cue.start, cue.end) for cue in make_cues(talk.sentences, options)] == [(1500, 3700), (3700, 6500)]
+    assert output_warnings(talk, "srt", options) == []
+    assert output_warnings(talk, "srt", WriteOptions(reading_speed=10)) == [
+        "1 of 2 cues are faster than 10 characters a second; the fastest, at 0:01, has 13"
+    ]

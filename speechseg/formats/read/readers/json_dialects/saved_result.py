@@ -1,6 +1,7 @@
 """speechseg's own JSON Lines. Everything comes back as it was written."""
 
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Literal, get_args
 
 from speechseg.display import forms_from_text
@@ -9,7 +10,7 @@ from speechseg.formats.read.assembly.assemble import Result
 from speechseg.formats.read.assembly.draft import WordDraft, freeze
 from speechseg.formats.read.parsing.fields import check_word_count, quoted
 from speechseg.formats.read.parsing.json_node import Node
-from speechseg.transcript import Annotation, Layout, Sentence, SentenceType, Topic, Transcript, join_words
+from speechseg.transcript import Annotation, Layout, Sentence, SentenceType, Topic, Transcript, join_words, latest_end
 
 VERSION = 1
 
@@ -37,13 +38,13 @@ def _transcript(node: Node) -> Transcript:
     check_word_count(len(words))
     if len({word.start is None for word in words}) > 1:
         raise node.error("some words have times and some have none")
-    topics = _topics(node, "topics", 0, len(sentences))
+    topics = _topics(node, "topics", sentences, 0, len(sentences))
     name, language = node.get("recording").text(), node.get("language").label()
     model = node.get("model").label()
     return Transcript(name, words, language=language, sentences=sentences, topics=topics, edited=edited, model=model)
 
 
-def _topics(node: Node, key: str, first: int, stop: int) -> tuple[Topic, ...]:
+def _topics(node: Node, key: str, sentences: Sequence[Sentence], first: int, stop: int) -> tuple[Topic, ...]:
     """The topics or subtopics that cover the sentences from `first` up to `stop`."""
     items = node.get(key).objects()
     starts: list[int] = []
@@ -56,14 +57,27 @@ def _topics(node: Node, key: str, first: int, stop: int) -> tuple[Topic, ...]:
         Topic(
             start,
             item.get("title").text(),
-            *_span(item),
+            *_topic_span(item, sentences, start, end),
             tuple(keyword.text() for keyword in item.get("keywords").items()),
             item.get("confidence").number(),
-            _topics(item, "subtopics", start, end) if key == "topics" else (),
+            _topics(item, "subtopics", sentences, start, end) if key == "topics" else (),
             item.get("summary").text(),
         )
         for item, start, end in zip(items, starts, [*starts[1:], stop], strict=False)
     )
+
+
+def _topic_span(node: Node, sentences: Sequence[Sentence], first: int, stop: int) -> tuple[float | None, float | None]:
+    """The stored times, unless they are missing or were left behind when someone moved a boundary."""
+    start, end = _span(node)
+    own = sentences[first:stop]
+    earliest = sentences[first - 1].start if first else 0.0
+    if start is None or own[0].start is None or not (earliest or 0.0) <= start <= (own[0].end or 0.0):
+        start = own[0].start
+    following = latest_end(sentences[first : stop + 1]) if stop < len(sentences) else math.inf
+    if end is None or start is None or not (own[-1].start or 0.0) <= end <= (following or 0.0):
+        end = latest_end(own)
+    return start, end
 
 
 def _sentence(node: Node, edited: bool) -> Sentence:

@@ -1,0 +1,46 @@
+"""CSV with a row for each sentence, made to be opened in a spreadsheet."""
+
+import csv
+import io
+import re
+
+from speechseg.display import names_speakers, plain, title_of
+from speechseg.formats.write.fields import seconds, span_of
+from speechseg.formats.write.options import WriteOptions
+from speechseg.render.visible import visible
+from speechseg.transcript import Segmentation
+
+COLUMNS = ("recording", "chapter", "subchapter", "paragraph", "start", "end", "speaker", "text")
+# What a spreadsheet would take for a formula, or turn into a date or another number: "=1+1", "3/4", "007".
+_NOT_KEPT = re.compile(r"[=+\-@＝＋－＠]|(?![1-9]\d{0,10}$|0$)[\d\s.,:/%$€£()eE+-]*\d[\d\s.,:/%)-]*$")
+
+
+def render(segmentation: Segmentation, options: WriteOptions) -> str:
+    """The byte order mark is what makes Excel read UTF-8."""
+    result = visible(segmentation, options.annotations)
+    named = names_speakers(segmentation.sentences)
+    openings = {}
+    for number, topic in enumerate(result.topics, 1):
+        openings[topic.first_sentence] = title_of(topic, number), ""
+        for count, part in enumerate(topic.subtopics, 1):
+            openings[part.first_sentence] = title_of(topic, number), title_of(part, count)
+    text = io.StringIO()
+    table = csv.writer(text)
+    table.writerow(COLUMNS)
+    titles = ("", "")
+    for number, paragraph in enumerate(result.paragraphs, 1):
+        titles = openings.get(paragraph.first_sentence, titles)
+        for sentence in paragraph.sentences:
+            times = ("", "") if sentence.start is None else map(seconds, span_of(sentence))
+            said = (sentence.speaker or "") if named else "", sentence.text
+            table.writerow([*map(_cell, (result.recording, *titles)), number, *times, *map(_cell, said)])
+    return "\ufeff" + text.getvalue()
+
+
+def _cell(text: str) -> str:
+    """
+    >>> [_cell(text) for text in ("=1+1", "3/4", "007", "12", "Yes.")]
+    ["'=1+1", "'3/4", "'007", '12', 'Yes.']
+    """
+    text = plain(text)
+    return f"'{text}" if _NOT_KEPT.match(text[:100]) else text

@@ -1,0 +1,87 @@
+"""From a stored result, with someone's corrections, to everything that gets published."""
+
+import json
+from pathlib import Path
+
+import docx
+import pytest
+
+import speechseg
+from speechseg.training.labels import sentence_labels
+
+SPOKEN = (
+    "um we met at new rock in twenty ten. | it rained. | did it stop? | "
+    "the the ferry left. | nobody came. | we went home. | that was all."
+)
+
+
+@pytest.fixture
+def stored(cli, ctm):
+    assert cli("segment", ctm(text=SPOKEN, pause=12), "--num-topics", 3, "-o", "talk.jsonl").status == 0
+    return json.loads(Path("talk.jsonl").read_text("utf8"))
+
+
+def save(result):
+    Path("edited.jsonl").write_text(json.dumps(result) + "\n", "utf8")
+    return "edited.jsonl"
+
+
+def test_convert_and_write_give_what_segment_gave(cli, stored):
+    for name in ("text", "markdown", "csv", "vtt", "ctm", "podcast"):
+        direct = cli("segment", "talk.ctm", "--num-topics", 3, "--format", name).out
+        assert cli("convert", "talk.jsonl", "--format", name).out == direct
+        assert speechseg.to_string(speechseg.read("talk.jsonl"), name) == direct
+    result = speechseg.from_dict(stored)
+    assert speechseg.from_dict(speechseg.to_dict(result)) == result and result.topics[2].text.endswith("was all.")
+
+
+def test_corrections_reach_every_output_and_training(cli, stored):
+    first, second, *_ = sentences = stored["sentences"]
+    first["words"][-1]["display"], second["words"][0]["display"] = "ten,", "when it"
+    first["words"][-1]["sentence_end"], first["words"][0]["display"], first["words"][1]["display"] = (
+        "statement",
+        "",
+        "We",
+    )
+    first |= {"words": first["words"] + second["words"], "end": second["end"], "speaker": "Ann Lee"}
+    first["text"] = "We met at new rock in twenty ten, when it rained."
+    del sentences[1]
+    sentences[2]["text"] = "The last ferry left."
+    stored["topics"] = [{"first_sentence": at, "title": title} for at, title in ((0, "Rain"), (2, "Boat"), (4, "Home"))]
+    edited = save(stored | {"edited": True})
+    call = cli("convert", edited, "-o", "a.docx", "-o", "a.srt", "-o", "a.chapters.txt")
+    assert (call.status, call.err) == (0, "")
+    assert Path("a.chapters.txt").read_text() == "0:00 Rain\n0:40 Boat\n1:06 Home\n"
+    word = [paragraph.text for paragraph in docx.Document("a.docx").paragraphs]
+    assert word[1:3] == ["Rain", f"Ann Lee: {first['text']}"] and "The last ferry left." in word[5]
+    subtitles = " ".join(Path("a.srt").read_text().split())
+    assert all(part in subtitles for part in ("We met at", "when it", "The last ferry left.")) and "Um" not in subtitles
+    transcript = speechseg.read(edited)
+    assert [word.text for word in transcript.words] == SPOKEN.replace("| ", "").split()
+    assert sentence_labels(transcript)[0].tolist()[:14] == [0] * 10 + [1, 0, 0, 2]
+    assert "`speechseg convert` keeps them" in cli("segment", edited).err
+
+
+def test_tidying_changes_only_what_is_displayed(cli, stored):
+    Path("terms.txt").write_text("Nurock = new rock\n")
+    flags = ["--clean", "--numbers", "--glossary", "terms.txt", "--rename", "A=Ann Lee"]
+    call = cli("convert", "talk.jsonl", "--format", "jsonl", *flags)
+    assert call.texts[0] == "We met at Nurock in 2010." and call.sentences[0]["speaker"] == "Ann Lee"
+    assert [word["text"] for word in call.words] == SPOKEN.replace("| ", "").split()
+    assert "We met at Nurock in 2010." in cli("convert", save(call.results[0]), "--format", "srt").out
+    assert (
+        cli("convert", "talk.jsonl", "--format", "ctm", *flags).out
+        == cli("convert", "talk.jsonl", "--format", "ctm").out
+    )
+    assert 'no speaker "B" to rename' in cli("convert", "talk.jsonl", "--rename", "B=Bo").err
+    assert cli("convert", "talk.jsonl", "--rename", "Bo").refused("LABEL=NAME", status=2)
+    assert cli("convert", "talk.jsonl", "--glossary", "terms.txt", "-o", "terms.txt").refused("is an input", status=2)
+
+
+def test_a_version_1_result_converts_whole(cli):
+    old = Path(__file__).with_name("version1.jsonl")
+    converted = cli("convert", old, "--format", "jsonl", "--posteriors").results
+    for result in converted:
+        for sentence in result["sentences"]:
+            sentence.pop("paragraph", None)
+    assert converted == [json.loads(line) for line in old.read_text("utf8").splitlines()]

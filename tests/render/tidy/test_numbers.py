@@ -1,0 +1,66 @@
+import random
+
+import pytest
+
+WRITTEN = {
+    "In twenty twenty one we grew.": "In 2021 we grew.",
+    "It cost twenty two point seven million dollars.": "It cost $22.7 million.",
+    "Five percent, or point five per cent?": "5%, or 0.5%?",
+    "See example dot com or w w w dot ferry dot co dot uk.": "See example.com or www.ferry.co.uk.",
+    "From nineteen oh five to the nineteen eighties and two thousand and nine.": "From 1905 to the 1980s and 2009.",
+    "We had two thousand guests and fifteen hundred chairs.": "We had 2,000 guests and 1,500 chairs.",
+    "It is two dollars and forty cents, or nine euros.": "It is $2.40, or €9.",
+    "Between six hundred and eight hundred came.": "Between 600 and 800 came.",
+    "About three to four percent, or two to three million dollars.": "About 3 to 4%, or $2 to $3 million.",
+    "It was at one hundred and twenty point three million.": "It was at 120.3 million.",
+    "A hundred and twenty-three people paid five and a half percent.": "123 people paid 5.5%.",
+    "On December thirty first at nine thirty p m.": "On December 31st at 9:30 p.m.",
+    "The twenty first century, on slide five, in q three.": "The 21st century, on slide 5, in Q3.",
+    "Call five five five oh one four two.": "Call 5550142.",
+    "Twenty, thirty (forty) people.": "20, 30 (40) people.",
+    "Wait a second, it is a thirty second clip.": "Wait a second, it is a 30 second clip.",
+    "Two million three hundred thousand.": "2,300,000.",
+}
+SPOKEN = [
+    "One of them took two, the first one.",
+    "At one point two of us left.",
+    "It was fifty fifty at seven thirty.",
+    "One two three four five, go.",
+    "A million thanks, and half a million dollars.",
+    "The dot com bubble had a hundred causes.",
+    "You may first take a tenth.",
+    "On this page one can see it.",
+    "Ten one hundred and ten million dollars.",
+]
+
+
+@pytest.mark.parametrize("spoken", WRITTEN)
+def test_numbers_are_written_as_people_do(tidied, spoken):
+    assert tidied(spoken, numbers=True) == WRITTEN[spoken]
+
+
+@pytest.mark.parametrize("text", SPOKEN)
+def test_small_and_unclear_numbers_stay(tidied, text):
+    assert tidied(text, numbers=True) == text
+
+
+def test_whole_numbers_agree_with_text2num(tidied):
+    text2num = pytest.importorskip("text_to_num").text2num
+    rng = random.Random(0)
+    ones, tens = ["one", "four", "nine"], ["twenty", "sixty"]
+
+    def group():
+        rest = rng.choice([rng.choice(ones), "twelve", rng.choice(tens), f"{rng.choice(tens)} {rng.choice(ones)}"])
+        return rng.choice([rest, f"{rng.choice(ones)} hundred {rest}", f"{rng.choice(ones)} hundred and {rest}"])
+
+    for _ in range(200):
+        spoken = f"{group()} thousand {group()}"
+        assert tidied(spoken, numbers=True) == f"{text2num(spoken, 'en'):,}"
+
+
+def test_other_languages(tidied):
+    pytest.importorskip("text_to_num")
+    french = "Une fois, en deux mille vingt et un, trois virgule cinq pour cent."
+    assert tidied(french, "fr", numbers=True) == "Une fois, en 2021, 3,5\u00a0%."
+    assert tidied("Zwei von dreiundzwanzig.", "de", numbers=True) == "Zwei von 23."
+    assert tidied("Yirmi bir ten.", "tr", numbers=True) == "Yirmi bir ten."
