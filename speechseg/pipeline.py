@@ -28,7 +28,7 @@ from speechseg.sentence.method import NONE, Prediction
 from speechseg.sentence.methods.outside import OutsidePosteriors
 from speechseg.supplied import Supplied
 from speechseg.topic import TopicDocument, TopicOptions, TopicResult, segment_topics
-from speechseg.transcript import Contour, Evidence, Segmentation, Sentence, Transcript
+from speechseg.transcript import Contour, Evidence, Segmentation, Sentence, Transcript, join_words
 
 if TYPE_CHECKING:
     from speechseg.models import Model
@@ -207,12 +207,28 @@ def _decode(
         if table in predictions and not model.knows(language) and not isinstance(model.method, OutsidePosteriors):
             prediction = with_layout(prediction, table.words, own, options, model.threshold, language)
         channels.append(
-            channel_sentences(table.words, prediction, own, options, model.threshold, language, hears_turns)
+            channel_sentences(
+                table.words, prediction, own, options, model.threshold, language, hears_turns, model.mark_weights
+            )
         )
     warnings = _about_words(transcript, model) if unsettled else []
+    if options.marks == "keep" and model.method.word_groups and model.knows(language):
+        read = [
+            (table, own, predictions[table]) for table, own in zip(tables, marks, strict=True) if table in predictions
+        ]
+        warnings += _about(transcript, notices(_doubts(read), "marks"))
     if options.max_duration is not None and transcript.words and not transcript.timed:
         warnings.append("the maximum duration was not used for words that have no times")
     return in_order(transcript.words, channels), warnings
+
+
+def _doubts(channels: Sequence[tuple[GapTable, Marks, Prediction]]) -> list[str]:
+    """One warning if the stops that are being kept look like a recogniser's guesses."""
+    for table, marks, prediction in channels:
+        for place in marks.doubtful_stops(1 - prediction.posteriors[:, NONE])[:1]:
+            example = join_words(table.words[max(place - 3, 0) : place + 4])
+            return [f'some full stops look misplaced ("{example}"); --marks hint lets the model overrule them']
+    return []
 
 
 def _about_words(transcript: Transcript, model: Model) -> list[str]:

@@ -1,9 +1,12 @@
+import hashlib
+import json
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from speechseg.encoder.checkpoint import cache_folder
+from speechseg.encoder.checkpoint import Checkpoint, cache_folder
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -24,3 +27,44 @@ def users_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SPEECHSEG_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield real
+
+
+@pytest.fixture(scope="session")
+def tiny_checkpoint(tmp_path_factory):
+    """A random two-layer RoBERTa whose subwords are letters and a few words, and the folder of its files."""
+    tokenizers = pytest.importorskip("tokenizers", reason='needs the "large" extra')
+    pytest.importorskip("ctranslate2", reason='needs the "large" extra')
+    from safetensors.numpy import save_file
+
+    folder, random, width = tmp_path_factory.mktemp("checkpoint"), np.random.default_rng(0), 32
+    pieces = [(name, 0.0) for name in ("<s>", "<pad>", "</s>", "<unk>")]
+    pieces += [(letter, -5.0) for letter in "▁abcdefghijklmnopqrstuvwxyz'雨停了我们走吧"]
+    pieces += [(word, -1.0) for word in ("▁done", "▁right", "▁well", "▁paris", "▁nasa", "▁fertig", "我们")]
+    tokenizer = tokenizers.Tokenizer(tokenizers.models.Unigram(pieces, unk_id=3))
+    tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.Metaspace()
+    tokenizer.save(str(folder / "tokenizer.json"))
+    shapes = {"word": len(pieces), "position": 200, "token_type": 1}
+    weights = {f"embeddings.{name}_embeddings.weight": (rows, width) for name, rows in shapes.items()}
+    norms = ["embeddings"]
+    for layer in ("encoder.layer.0", "encoder.layer.1"):
+        norms += [f"{layer}.attention.output", f"{layer}.output"]
+        dense = dict.fromkeys(["self.query", "self.key", "self.value", "output.dense"], (width, width))
+        dense = {f"attention.{name}": shape for name, shape in dense.items()}
+        for name, shape in (dense | {"intermediate.dense": (64, width), "output.dense": (width, 64)}).items():
+            weights |= {f"{layer}.{name}.weight": shape, f"{layer}.{name}.bias": shape[:1]}
+    weights |= {f"{name}.LayerNorm.{part}": (width,) for name in norms for part in ("weight", "bias")}
+    weights = {name: random.normal(0, 1 if "word_" in name else 0.15, shape) for name, shape in weights.items()}
+    weights |= {f"{name}.LayerNorm.weight": weights[f"{name}.LayerNorm.weight"] + 1 for name in norms}
+    save_file(
+        {f"roberta.{name}": own.astype(np.float32) for name, own in weights.items()}, folder / "model.safetensors"
+    )
+    config = {"num_attention_heads": 2, "hidden_size": width, "vocab_size": len(pieces), "pad_token_id": 1}
+    (folder / "config.json").write_text(json.dumps(config | {"layer_norm_eps": 1e-5}))
+    sums = {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in sorted(folder.iterdir())}
+    return Checkpoint("tests/tiny", "0" * 40, sums, 2, {"3": [1.5, -2.0]}, ["en", "de", "es", "zh", "tr"]), folder
+
+
+@pytest.fixture
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("SPEECHSEG_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"

@@ -1,17 +1,22 @@
 """The held-out sets, as transcripts whose words carry their reference marks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from speechseg import Model, read
 from speechseg.audio import find_audio
 from speechseg.evaluation.transfer import transfer_labels
 from speechseg.formats.read import ReadOptions, read_transcripts
 from speechseg.prosody.extract import extract
 from speechseg.prosody.measure import measure
-from speechseg.sentence.method import Example
+from speechseg.sentence.calibration.mark_fitting import fit_mark_weights
+from speechseg.sentence.calibration.threshold import end_probability
+from speechseg.sentence.decode.mark_weights import MarkWeights
+from speechseg.sentence.decode.marks import Marks
+from speechseg.sentence.method import NONE, Example
 from speechseg.transcript import Transcript, Word
 from steps.passages import end_of
 
@@ -41,6 +46,27 @@ def reference(corpora: Path, name: str, split: str, recording: str) -> list[Word
 
 def ends_of(words: list[Word] | tuple[Word, ...]) -> np.ndarray:
     return np.array([end_of(word.text) for word in words], np.int8)
+
+
+def with_commas(example: Example, printed: Path) -> Example:
+    """A recogniser's words with its commas, which only the publisher's copy of Earnings-21 has."""
+    own, words = read(printed).words, example.gaps.words
+    commas = transfer_labels(own, [word.text.endswith(",") for word in own], words)
+    words = [replace(word, text=word.text + "," * int(comma)) for word, comma in zip(words, commas, strict=True)]
+    return replace(example, gaps=replace(example.gaps, words=words))
+
+
+def mark_weights(model: Model, groups: Mapping[str, Sequence[Example]]) -> MarkWeights:
+    """The weights of `--marks hint` for this model, from each recogniser's punctuated words."""
+    channels = {
+        name: [
+            (end_probability(model.method.posteriors(own.gaps)), marks, own.labels != NONE)
+            for own in examples
+            if (marks := Marks.of(own.gaps.words, "en", prose=False)).ends.any()
+        ]
+        for name, examples in groups.items()
+    }
+    return fit_mark_weights({name: own for name, own in channels.items() if own}, model.threshold)
 
 
 def examples(corpora: Path, name: str, split: str, with_audio: bool = False) -> list[Example]:

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from speechseg.encoder import XLM_ROBERTA
+from speechseg.encoder.download import download_encoder
 from speechseg.errors import UsageError
 from speechseg.files import StrPath
 
@@ -12,9 +14,6 @@ def download(name: str = "large", source: StrPath | None = None, progress: Calla
 
     `source` is a folder with the encoder's files from the Hugging Face hub, for a machine with no network.
     """
-    from speechseg.encoder import XLM_ROBERTA
-    from speechseg.encoder.download import download_encoder
-
     if name != "large":
         raise UsageError(f'there is no model "{name}" to download; the only one is large')
     return download_encoder(XLM_ROBERTA, None if source is None else Path(source), progress or (lambda _: None))

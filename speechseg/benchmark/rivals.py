@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from speechseg.encoder import XLM_ROBERTA
 from speechseg.errors import InputError, MissingExtraError
 
 DISTILBERT = "distilbert/distilbert-base-uncased"
@@ -28,21 +29,29 @@ def praat_pitch(files: Iterable[Path]) -> tuple[float, float]:
 
 
 def distilbert_tagging(words: Sequence[str]) -> float:
+    return _tagging(DISTILBERT, "DistilBERT", words)
+
+
+def xlm_roberta_tagging(words: Sequence[str]) -> float:
+    return _tagging(XLM_ROBERTA.repository, "XLM-RoBERTa", words)
+
+
+def _tagging(repository: str, name: str, words: Sequence[str]) -> float:
     """Tagging each word with one of three labels, on one thread, in windows that do not overlap."""
     try:
         import torch
         import transformers
     except ImportError:
-        raise MissingExtraError("the comparison with DistilBERT", "benchmark") from None
+        raise MissingExtraError(f"the comparison with {name}", "benchmark") from None
     torch.set_num_threads(1)
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(DISTILBERT)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(repository)
         # The tagging layer is untrained, which does not change its speed.
-        model = transformers.AutoModelForTokenClassification.from_pretrained(DISTILBERT, num_labels=3).eval()
+        model = transformers.AutoModelForTokenClassification.from_pretrained(repository, num_labels=3).eval()
     except OSError:
-        raise InputError("it could not be fetched from Hugging Face", DISTILBERT) from None
+        raise InputError("it could not be fetched from Hugging Face", repository) from None
 
     def tag(first: int) -> None:
         window = list(words[first : first + WINDOW_WORDS])

@@ -4,7 +4,7 @@ import filecmp
 import sys
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from speechseg.api import reading, segmenting
@@ -12,6 +12,7 @@ from speechseg.audio import find_audio
 from speechseg.benchmark import material, rivals
 from speechseg.benchmark.stopwatch import Cost, cost_of
 from speechseg.language import stop_words
+from speechseg.models import LARGE
 from speechseg.transcript import Transcript, Word
 
 MOST_MEGABYTES = 1024
@@ -98,15 +99,35 @@ def _audio(bench: Bench) -> Iterator[Result]:
 def _distilbert(bench: Bench) -> Iterator[Result]:
     words = bench.words(bench.sized(20_000))
     theirs = min(rivals.distilbert_tagging([word.text for word in words]) for _ in range(bench.repeat))
-    segmenter = segmenting.Segmenter(bench.model, topics=False)
+    ours, note = _in_process(bench, bench.model, words)
+    yield Result(f"sentences from {len(words):,} timed words", ours, "DistilBERT", theirs, at_least=30, note=note)
+
+
+def _in_process(bench: Bench, model: Path | None, words: list[Word]) -> tuple[float, str]:
+    """The CPU seconds for these words' sentences with the model loaded, and a note."""
+    segmenter = segmenting.Segmenter(model, topics=False)
     segmenter.segment(Transcript("warm-up", tuple(words[: rivals.WINDOW_WORDS])))
     times = []
     for _ in range(bench.repeat):
         began = time.process_time()
         segmenter.segment(Transcript("words", tuple(words)))
         times.append(time.process_time() - began)
-    note = f"{min(times) / len(words) * 1e6:.1f} µs a word; both in this process, models loaded"
-    yield Result(f"sentences from {len(words):,} timed words", min(times), "DistilBERT", theirs, at_least=30, note=note)
+    return min(times), f"{min(times) / len(words) * 1e6:.1f} µs a word; both in this process, models loaded"
+
+
+def _large(bench: Bench) -> Iterator[Result]:
+    words = bench.words(bench.sized(6000))
+    ours, note = _in_process(bench, LARGE, words)
+    theirs = min(rivals.xlm_roberta_tagging([word.text for word in words]) for _ in range(bench.repeat))
+    work = f"the large model on {len(words):,} timed words"
+    yield Result(work, ours, "all of XLM-RoBERTa base in torch", theirs, at_least=2, note=note)
+    # A channel is read a block at a time, so beyond two blocks memory grows only as the words themselves do.
+    few, large = bench.sized(6000), replace(bench, model=LARGE)
+    short, long = (
+        large.run("segment", material.write_ctm(bench.scratch / "large.ctm", bench.words(n))) for n in (few, 10 * few)
+    )
+    work = f"the large model on one recording of {10 * few:,} words"
+    yield Result(work, long.cpu, f"one of {few:,}", short.cpu, at_most=11, megabytes=long.megabytes)
 
 
 def _texttiling(bench: Bench) -> Iterator[Result]:
@@ -169,6 +190,7 @@ def _startup(bench: Bench) -> Iterator[Result]:
 ROWS: dict[str, Callable[[Bench], Iterator[Result]]] = {
     "audio": _audio,
     "distilbert": _distilbert,
+    "large": _large,
     "texttiling": _texttiling,
     "words": _words,
     "hours": _hours,

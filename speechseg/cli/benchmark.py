@@ -17,13 +17,14 @@ from speechseg.errors import InputError, MissingExtraError, UsageError
 if TYPE_CHECKING:
     from speechseg.benchmark.rows import Result
 
+ROW_NAMES = "audio, distilbert, large, texttiling, words, hours, jobs, startup"
 HEADER = "| Work | Seconds | Beside | Seconds | Ratio | Limit | Met | Notes |\n|---|---|---|---|---|---|---|---|"
 
 
 def command(
     rows: Annotated[
         list[str] | None,
-        typer.Argument(metavar="ROW", help="audio, distilbert, texttiling, words, hours, jobs, startup. Default: all."),
+        typer.Argument(metavar="ROW", help=f"{ROW_NAMES}. Default: all."),
     ] = None,
     transcripts: Annotated[
         Path | None, typer.Option(metavar="PATH", help="Timed words to measure on. Default: made-up ones.")
@@ -41,10 +42,12 @@ def command(
 ) -> None:
     """Measure speed and memory on this machine, each as a ratio to other work in the same run.
 
-    The rows `distilbert` and `texttiling` need the "benchmark" extra, and the first downloads DistilBERT from
-    Hugging Face. Run it on an idle machine with at least two cores.
+    The rows `distilbert`, `large` and `texttiling` need the "benchmark" extra, and the first two download their rivals
+    from Hugging Face. `large` is left out until that model has been downloaded. Run it on an idle machine with at
+    least two cores.
     """
     from speechseg.benchmark.rows import ROWS, Bench
+    from speechseg.models.choice import large_is_ready
 
     if unknown := [row for row in rows or () if row not in ROWS]:
         raise UsageError(f'there is no row "{unknown[0]}"; the rows are {", ".join(ROWS)}')
@@ -61,7 +64,7 @@ def command(
     failed = False
     with TemporaryDirectory(prefix="speechseg-benchmark-") as scratch:
         bench = Bench(Path(scratch), transcripts, audio, chapters, model, scale, repeat)
-        for row in dict.fromkeys(rows or ROWS):
+        for row in dict.fromkeys(rows or [row for row in ROWS if row != "large" or large_is_ready()]):
             try:
                 for result in ROWS[row](bench):
                     record = {"row": row, **asdict(result), "ratio": result.ratio, "met": result.met}

@@ -11,6 +11,10 @@ from numpy.typing import NDArray
 
 from speechseg.encoder.checkpoint import CONFIG, TOKENIZER, WEIGHTS, Checkpoint
 
+# x86 CPUs without VNNI add pairs of products in 16 bits, which overflow with larger weights. Within this bound the sums
+# are exact, so every CPU gives the head the same states.
+LARGEST_WEIGHT = 64
+
 
 def convert(checkpoint: Checkpoint, files: Mapping[str, Path], output: Path) -> None:
     """Write the encoder into the empty folder `output`. `files` are the checkpoint's, by name."""
@@ -38,6 +42,7 @@ def convert(checkpoint: Checkpoint, files: Mapping[str, Path], output: Path) -> 
     )
     encoder.scale_embeddings = False
     encoder.embeddings[0].weight = tensor("embeddings.word_embeddings.weight")
+    _quantise(encoder.embeddings[0], 127)
     # RoBERTa counts positions from after its padding index, and has one token type.
     positions = tensor("embeddings.position_embeddings.weight")[config["pad_token_id"] + 1 :]
     encoder.position_encodings.encodings = positions + tensor("embeddings.token_type_embeddings.weight")[0]
@@ -58,12 +63,20 @@ def convert(checkpoint: Checkpoint, files: Mapping[str, Path], output: Path) -> 
         attention.layer_norm.beta = attention.layer_norm.beta - offset
         forward.linear_0.bias += forward.linear_0.weight @ offset
         forward.linear_1.bias += offset
+        for linear in (*attention.linear, forward.linear_0, forward.linear_1):
+            _quantise(linear, LARGEST_WEIGHT)
 
     spec = transformer_spec.TransformerEncoderModelSpec(encoder)
     # The encoder is given token numbers, so its own vocabulary need only be of the right size.
     spec.register_vocabulary([str(number) for number in range(config["vocab_size"])])
     spec.config.unk_token, spec.config.layer_norm_epsilon = "0", config["layer_norm_eps"]
     spec.validate()
-    spec.optimize("int8")
+    spec.optimize()
     spec.save(str(output))
     shutil.copyfile(files[TOKENIZER], output / TOKENIZER)
+
+
+def _quantise(spec: Any, largest: int) -> None:
+    """Row by row, to whole numbers up to `largest`."""
+    spec.weight_scale = largest / np.maximum(np.abs(spec.weight).max(axis=1), 1e-12)
+    spec.weight = np.rint(spec.weight * spec.weight_scale[:, None]).astype(np.int8)

@@ -18,7 +18,8 @@ def spelling(text: str, language: str | None) -> str:
     >>> [spelling(*pair) for pair in (("Irmak,", "tr"), ("İşte", "tr"), ("J’", "fr"), ("dogs'", "en"), ("t_v_", "en"))]
     ['ırmak', 'işte', "j'", 'dogs', 't v']
     """
-    spelt = token(lower(text, language))
+    # Half a surrogate pair, which JSON can hold, would make the tokenizer raise.
+    spelt = token(lower(text, language)).encode(errors="replace").decode()
     if language in ("fr", "it", "ca") and _ELIDED.fullmatch(text):
         return spelt + "'"
     return spelt.replace("_", " ").strip() or spelt

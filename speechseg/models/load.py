@@ -17,6 +17,7 @@ from speechseg.errors import InputError, UsageError
 from speechseg.models.model import ARRAYS, FORMAT, MANIFEST, OWN_KEYS, VERSION, Model, is_plain_name
 from speechseg.registry import name_of
 from speechseg.sentence import METHODS, method_class
+from speechseg.sentence.decode.mark_weights import TERMS
 from speechseg.sentence.method import SentenceMethod, Stored
 
 BUNDLED = Path(__file__).parent / "english"
@@ -52,6 +53,9 @@ def load_model(directory: str | PathLike[str] | None = None, own: Iterable[Any] 
     prior = _entry(manifest, "topic_prior", (dict, type(None)), folder)
     if prior is not None:
         _check_prior(prior, folder)
+    weights = _entry(manifest, "mark_weights", (dict, type(None)), folder)
+    if weights is not None and not all(isinstance(weights.get(term), int | float) for term in TERMS):
+        raise _damaged('"mark_weights" lacks a number for one of its terms', folder / MANIFEST)
     return Model(
         _restore(manifest, folder, 0, named, device),
         float(threshold),
@@ -61,6 +65,7 @@ def load_model(directory: str | PathLike[str] | None = None, own: Iterable[Any] 
         name="bundled" if folder == BUNDLED else folder.resolve().name,
         device=device,
         is_default=directory is None,
+        mark_weights=weights,
     )
 
 

@@ -13,7 +13,18 @@ from speechseg.sentence.method import SentenceMethod
 FORMAT, VERSION = "speechseg-model", 1
 MANIFEST, ARRAYS = "manifest.json", "arrays.npz"
 # The manifest's keys that loading acts on. All others describe the model and are passed through.
-OWN_KEYS = ("format", "version", "method", "language", "threshold", "settings", "files", "parts", "topic_prior")
+OWN_KEYS = (
+    "format",
+    "version",
+    "method",
+    "language",
+    "threshold",
+    "settings",
+    "files",
+    "parts",
+    "topic_prior",
+    "mark_weights",
+)
 
 
 def is_plain_name(name: object) -> bool:
@@ -40,6 +51,8 @@ class Model:
     device: str = "cpu"
     is_default: bool = False
     """The user named no model, so another may serve a language that this one does not know."""
+    mark_weights: Mapping[str, float] | None = field(default=None, repr=False)
+    """How far `--marks hint` trusts a recogniser beside this model; None for the default weights."""
 
     def knows(self, language: str | None) -> bool:
         """Whether it can read this language's words. If not, sentences rest on marks, layout, timing and prosody."""

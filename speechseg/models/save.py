@@ -25,6 +25,8 @@ def save_model(model: Model, directory: str | PathLike[str]) -> None:
     head |= {key: value for key, value in model.manifest.items() if key not in OWN_KEYS}
     if model.topic_prior is not None:
         head["topic_prior"] = model.topic_prior
+    if model.mark_weights is not None:
+        head["mark_weights"] = model.mark_weights
     check_destination(directory)
     target = Path(directory).resolve()
     try:

@@ -9,6 +9,7 @@ import numpy as np
 from speechseg.cuts import length_cuts
 from speechseg.render.text import display_forms
 from speechseg.sentence.decode.decoder import Labels, SentenceOptions, decode, weigh
+from speechseg.sentence.decode.mark_weights import MarkWeights
 from speechseg.sentence.decode.marks import Marks
 from speechseg.sentence.method import NONE, QUESTION, STATEMENT, Posteriors, Prediction
 from speechseg.transcript import Sentence, Word, join_words
@@ -22,10 +23,11 @@ def channel_sentences(
     threshold: float,
     language: str | None,
     hears_turns: bool = False,
+    mark_weights: MarkWeights | None = None,
 ) -> list[Sentence]:
     """Decode one channel and write its sentences out. `threshold` is the one that the model was tuned to."""
     threshold = options.threshold_for(threshold)
-    posteriors = weigh(prediction.posteriors, words, marks, options.marks, threshold, hears_turns)
+    posteriors = weigh(prediction.posteriors, words, marks, options.marks, threshold, hears_turns, mark_weights)
     labels = decode(posteriors, threshold)
     forms = display_forms(words, labels, prediction, marks, options.marks, language)
     stops = (np.flatnonzero(labels) + 1).tolist()

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from speechseg.errors import UsageError
 from speechseg.sentence.calibration.logistic import logit, sigmoid, three_way
+from speechseg.sentence.decode.mark_weights import MarkWeights, default_weights
 from speechseg.sentence.decode.marks import Marks
 from speechseg.sentence.decode.speakers import stated_turn_ends, turn_ends, turn_evidence
 from speechseg.sentence.method import NONE, QUESTION, STATEMENT, Posteriors
@@ -70,7 +71,13 @@ def decode(posteriors: Posteriors, threshold: float) -> Labels:
 
 
 def weigh(
-    posteriors: Posteriors, words: Sequence[Word], marks: Marks, use: MarkUse, threshold: float, hears_turns: bool
+    posteriors: Posteriors,
+    words: Sequence[Word],
+    marks: Marks,
+    use: MarkUse,
+    threshold: float,
+    hears_turns: bool,
+    mark_weights: MarkWeights | None = None,
 ) -> Posteriors:
     """A method's posteriors for one channel after the input's own evidence: its marks, layout and speaker labels.
 
@@ -82,7 +89,7 @@ def weigh(
     turns = turn_ends(words)
     shift = np.zeros(len(words))
     if use != "ignore":
-        shift += marks.evidence(end, keep=use == "keep")
+        shift += marks.evidence(end, None if use == "keep" else mark_weights or default_weights())
         question = np.where(marks.ends != NONE, marks.ends == QUESTION, question)
     paragraphs = [place for place, word in enumerate(words) if word.closes in ("paragraph", "heading")]
     # Writers leave out the mark of a heading and of a turn that is cut short, so there its absence says nothing.

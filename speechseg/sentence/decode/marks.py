@@ -13,16 +13,12 @@ from speechseg.prose import bare_stretches, is_written, marked_ends, split_prose
 from speechseg.prose.marked import MarkReader
 from speechseg.prose.shape import shape
 from speechseg.prose.unmarked import lost_mark
+from speechseg.sentence.calibration.logistic import logit
+from speechseg.sentence.decode.mark_weights import MarkWeights, log_odds, terms
 from speechseg.sentence.method import NONE
 from speechseg.transcript import Word
 
-# All of these are added to the log-odds of a sentence end.
-# --marks hint: at a mark that ends a sentence, and where punctuated input has no mark. A recogniser hears the same
-# pauses as the model, so even good marks add little that is new.
-HINT_MARKED, HINT_UNMARKED = 0.8, -0.7
-# Hints count from a tenth to fully as their agreement with the model, as an F1, rises over this range. A short
-# recording is assumed to be near USUAL_AGREEMENT, as if that had been seen at AGREEMENT_PRIOR marks.
-POOR_AGREEMENT, GOOD_AGREEMENT, USUAL_AGREEMENT, AGREEMENT_PRIOR = 0.52, 0.8, 0.7, 10
+# These two are added to the log-odds of a sentence end.
 # --marks keep, where punctuated input has no end: only a model that is about 99% sure adds one.
 KEEP_UNMARKED = -5.0
 # Before a capital that only a sentence start explains: "the bus was late We walked".
@@ -31,6 +27,9 @@ LOST_MARK = 4.0
 SHORTEST_RUN_ON = 7
 # Input counts as punctuated as its marks rise from the first to the second share of the ends that the model expects.
 SPARSE_MARKS, FULL_MARKS = 0.3, 0.6
+# A stop is implausible below the first probability of an end, and absurd below the second. Stops are in doubt if this
+# share of them is implausible, which few careful transcripts of the dev sets reach.
+IMPLAUSIBLE, ABSURD, DOUBTFUL_SHARE = 0.02, 0.005, 0.09
 
 Mask = NDArray[np.bool_]
 
@@ -89,21 +88,21 @@ class Marks:
         share = 1.0 if self.written else found / max(float(end[marked].sum()), 1.0)
         return marked * np.interp(share, (SPARSE_MARKS, FULL_MARKS), (0.0, 1.0))
 
-    def quality(self, end: NDArray[np.floating]) -> float:
-        """How much these marks are worth as hints, up to 1. Recognisers differ by 15 points of F1 in theirs."""
-        marks = self.ends != NONE
-        agreed = 2 * (end[marks].sum() + USUAL_AGREEMENT * AGREEMENT_PRIOR)
-        agreement = agreed / (end[marks | ~self.bare].sum() + marks.sum() + 2 * AGREEMENT_PRIOR)
-        return float(np.interp(agreement, (POOR_AGREEMENT, GOOD_AGREEMENT), (0.1, 1.0)))
-
-    def evidence(self, end: NDArray[np.floating], keep: bool) -> NDArray[np.floating]:
-        """What the marks add to the log-odds of an end at each gap."""
-        quality = self.quality(end)
-        unmarked = KEEP_UNMARKED if keep else HINT_UNMARKED * quality
-        shift = self.trust(end) * unmarked
-        shift[self.false_stops] = unmarked
-        if not keep:
-            shift[self.commas] = 0
+    def evidence(self, end: NDArray[np.floating], hints: MarkWeights | None) -> NDArray[np.floating]:
+        """What the marks add to the log-odds of an end at each gap: as hints with these weights, or else as kept."""
+        marked = self.ends != NONE
+        if hints is None:
+            full = np.full(len(end), KEEP_UNMARKED)
+        else:
+            full = log_odds(hints, terms(end, marked, self.commas, ~self.bare)) - logit(end)
+        shift = np.where(marked, full, self.trust(end) * full)
+        shift[self.false_stops] = np.minimum(full[self.false_stops], 0)
         shift[self.lost] = LOST_MARK
-        shift[self.ends != NONE] = HINT_MARKED * quality
         return shift
+
+    def doubtful_stops(self, end: NDArray[np.floating]) -> NDArray[np.intp]:
+        """The stops that the model all but rules out, worst first, if there are too many for a careful transcript."""
+        stops = np.flatnonzero(self.ends[:-1] != NONE)
+        found = stops[np.argsort(end[stops], kind="stable")][: np.count_nonzero(end[stops] < IMPLAUSIBLE)]
+        too_many = len(found) >= max(DOUBTFUL_SHARE * len(stops), 1) and (len(found) > 2 or end[found[0]] < ABSURD)
+        return found if too_many and not self.written else found[:0]

@@ -8,7 +8,6 @@ import pytest
 
 from speechseg.errors import UsageError
 from speechseg.render.sentences import channel_sentences
-from speechseg.sentence.decode import marks as decode_marks
 from speechseg.sentence.decode.decoder import SentenceOptions, decode
 from speechseg.sentence.decode.marks import Marks
 from speechseg.sentence.method import Prediction
@@ -108,19 +107,26 @@ def test_a_stray_capital_shows_a_lost_mark():
     assert found == ["It rained.", "We left.", "The bus was late.", "We walked."]
 
 
-def test_hints_raise_the_log_odds_at_an_end_mark_and_lower_them_where_there_is_no_mark():
+def test_hints_raise_the_log_odds_at_an_end_mark_and_lower_them_most_where_there_is_no_mark():
     [whole] = sentences(timed("one, two. three four."), dict.fromkeys(range(3), 0.5), marks="hint", threshold=1)
-    odds = [math.log(sum(pair) / (1 - sum(pair))) for pair in whole.posteriors[:3]]
-    assert odds[0] == pytest.approx(0)
-    assert 0 < odds[1] <= decode_marks.HINT_MARKED
-    assert decode_marks.HINT_UNMARKED <= odds[2] < 0
+    comma, stop, nothing = (math.log(sum(pair) / (1 - sum(pair))) for pair in whole.posteriors[:3])
+    assert nothing < comma < stop
+    assert nothing < 0 < stop
 
 
-def test_marks_that_the_model_agrees_with_count_for_more():
-    marks = decode_marks.Marks.of(timed("one two three four. " * 50), "en")
-    agreeing = np.tile([0.02, 0.02, 0.02, 0.95], 50)
-    assert marks.quality(agreeing) == 1
-    assert marks.quality(np.roll(agreeing, 1)) == pytest.approx(0.1)
+@pytest.mark.parametrize(("sure", "cuts"), [(0.97, 50), (0.5, 51)])
+def test_a_hint_is_overruled_only_by_a_model_that_is_sure_of_itself_elsewhere(sure, cuts):
+    words = timed("one two three four. " * 49 + "one two. three four.")
+    ends = {place: sure if place % 4 == 3 else 0.002 for place in range(200)} | {197: 0.06}
+    assert len(sentences(words, ends, marks="hint")) == cuts
+
+
+def test_stops_are_in_doubt_when_many_fall_where_the_model_sees_no_end():
+    marks, end = Marks.of(timed("one two three four. " * 50), "en"), np.tile([0.01, 0.01, 0.01, 0.9], 50)
+    end[[3, 7]] = 0.001
+    assert marks.doubtful_stops(end).tolist() == []
+    end[[11, 15, 19]] = 0.0001, 0.01, 0.015
+    assert marks.doubtful_stops(end).tolist() == [11, 3, 7, 15, 19]
 
 
 def test_hint_makes_nothing_of_missing_marks_in_unpunctuated_input():

@@ -54,3 +54,19 @@ def test_packing_loses_little_the_first_time_and_nothing_the_second():
     for name, values in weights.items():
         np.testing.assert_allclose(once.weights[name], values, atol=0.032)
         np.testing.assert_array_equal(twice.weights[name], once.weights[name])
+
+
+def test_muon_takes_the_steps_of_torchs_own():
+    torch = pytest.importorskip("torch", reason='needs the "train" extra')
+    from speechseg.sentence.methods.neural.train.torch_muon import Muon
+
+    torch.manual_seed(0)
+    start, target = torch.randn(2, 12, 7)
+    ours, theirs = (start.clone().requires_grad_() for _ in range(2))
+    own = torch.optim.Muon([theirs], lr=0.05, weight_decay=0.1, adjust_lr_fn="match_rms_adamw")
+    for matrix, optimiser in (ours, Muon([ours], 0.1, 0.05)), (theirs, own):
+        for _ in range(5):
+            (matrix - target).square().sum().backward()
+            optimiser.step()
+            optimiser.zero_grad()
+    assert (ours - theirs).norm() < 0.05 * (theirs - start).norm()
