@@ -35,6 +35,8 @@ MOVED_SHARE, MOVED_SENTENCES = 0.4, 6
 CUE_LOG_RATE, OWN_LOG_RATE, CUE_TOKENS = 4.5, 2.3, 200
 # A phrase that stands whole in the published title is known to be well formed, which shared words do not show.
 QUOTED_BONUS, TEMPERATURE = 0.25, 0.15
+# A reader minds a missing word more than a spare one. This is the square of the F-measure's beta.
+RECALL_WEIGHT = 2.0
 HIDDEN = 32
 
 
@@ -161,7 +163,8 @@ def fit_words(data: list[Example], cues: np.ndarray) -> Weights:
 
 def utility(stems: tuple[int, ...], title: list[int]) -> float:
     quoted = len(stems) > 1 and any(tuple(title[first : first + len(stems)]) == stems for first in range(len(title)))
-    return 2 * len(set(stems) & set(title)) / (len(stems) + len(set(title))) + QUOTED_BONUS * quoted
+    shared = len(set(stems) & set(title))
+    return (1 + RECALL_WEIGHT) * shared / (len(stems) + RECALL_WEIGHT * len(set(title))) + QUOTED_BONUS * quoted
 
 
 def fit_phrases(data: list[Example], weights: Weights) -> Weights:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,10 +14,11 @@ from speechseg.language import setting, word_list
 from speechseg.topic.arrays import Flags, Floats, Indices
 from speechseg.topic.titles.roles import cue_phrases
 from speechseg.topic.titles.tagger import TAGS, english_tagger
-from speechseg.topic.titles.tokens import NO_MARK, Tokens, stems_of, tokenize
+from speechseg.topic.titles.tokens import NO_MARK, Tokens, repeats_pair, stems_of, tokenize
 
 CODES = np.frombuffer("".join(TAGS).encode(), np.uint8)
-PROCEDURAL_CHARS = 250
+# A longer sentence says more than its formula, and a name that is said more often is a subject and not a caller.
+PROCEDURAL_CHARS, CALLER_MENTIONS = 250, 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,13 +53,15 @@ class Analysis:
     def stems(self) -> list[int]:
         return self.stem.tolist()
 
-    def spelling(self, index: int) -> str:
+    def spelling(self, index: int, as_here: bool = False) -> str:
         """The token with a capital only if it usually has one inside sentences."""
         tokens, form = self.tokens, self.forms[index]
+        if as_here:
+            return tokens.spellings[tokens.spelling[index]]
         said = np.flatnonzero(tokens.form == tokens.form[index])
-        telling = said[self._capital[said] | ~self._opens[said]]
-        if len(telling) and 2 * self._capital[telling].sum() >= len(telling) + (self.stem[index] < 0):
-            usual = Counter(tokens.spelling[telling[self._capital[telling]]].tolist()).most_common(1)[0][0]
+        telling = said[self.capital[said] | ~self._opens[said]]
+        if len(telling) and 2 * self.capital[telling].sum() >= len(telling) + (self.stem[index] < 0):
+            usual = Counter(tokens.spelling[telling[self.capital[telling]]].tolist()).most_common(1)[0][0]
             return tokens.spellings[usual]
         written = tokens.spellings[tokens.spelling[index]]
         if not len(telling) and self.pattern[2 * index] in ("NM" if self.language == "de" else "M"):
@@ -65,7 +69,7 @@ class Analysis:
         return written if written.islower() else form
 
     @cached_property
-    def _capital(self) -> Flags:
+    def capital(self) -> Flags:
         return self.tokens.capital
 
     @cached_property
@@ -73,29 +77,38 @@ class Analysis:
         return self.tokens.opens_sentence
 
 
-def analyse(sentences: Sequence[str], language: str) -> Analysis:
+def analyse(sentences: Sequence[str], language: str, speakers: Collection[str] = ()) -> Analysis:
     if language != "en":
         from speechseg.topic.titles.rule_tagger import tag_by_rules
 
         return Analysis(language, *tag_by_rules(sentences, language))
     tokens = tokenize(sentences, language)
     number, certainty, continues = english_tagger().tag(tokens)
-    tag = CODES[number]
-    stem = stems_of(tokens.forms, language)[tokens.form]
-    stem[tokens.among(word_list(language, "vague_words")) | ~np.isin(tag, list(b"NMJSVZEG"))] = -1
-    stem[_procedural(sentences, language)[tokens.sentence]] = -1
+    tag, stem = CODES[number], stems_of(tokens.forms, language)[tokens.form]
+    # Where the input has capitals, they are surer than the tagger about the words of a name.
+    named = tokens.capital & (stem >= 0)
+    tag[named & ~np.isin(tag, list(b"JS"))] = ord("M")
+    stem[~np.isin(tag, list(b"NMJSVZEG"))] = -1
     # The tagger's two outputs can disagree, and a noun after a noun nearly always continues its phrase.
-    continues |= np.isin(tag, list(b"NM")) & np.isin(np.roll(tag, 1), list(b"NMS"))
-    return Analysis(language, tokens, stem, tag, certainty, continues & (np.roll(tokens.mark, 1) == NO_MARK))
+    compound = np.isin(tag, list(b"NM")) & np.isin(np.roll(tag, 1), list(b"NMS"))
+    continues = (continues | compound) & (np.roll(tokens.mark, 1) == NO_MARK)
+    # "Time" is vague, but not in a "response time" that is said twice.
+    vague = tokens.among(word_list(language, "vague_words"))
+    stem[vague & ~(compound & continues & np.roll((stem >= 0) & ~vague, 1) & repeats_pair(stem))] = -1
+    # People address one another by name whatever the subject.
+    procedural = _procedural(sentences, language)[tokens.sentence]
+    callers = np.isin(stem, stem[named & procedural]) & (np.bincount(stem + 1)[stem + 1] < CALLER_MENTIONS)
+    stem[procedural | callers | (named & tokens.among(frozenset(" ".join(speakers).lower().split())))] = -1
+    return Analysis(language, tokens, stem, tag, certainty, continues)
 
 
 def _procedural(sentences: Sequence[str], language: str) -> Flags:
     """Whether each sentence only runs the call: "Our next question comes from ...", "Can you hear me?"."""
-    text = "\n".join(sentences).replace("-", " ").lower()
+    text = " ".join(sentences).replace("-", " ").lower()
+    sizes = np.fromiter(map(len, sentences), np.intp, len(sentences))
     flags = np.zeros(len(sentences), bool)
-    lines = None
     for cue in cue_phrases(setting(language, "procedure", "")):
         if cue in text:
-            lines = lines or [" ".join(sentence.lower().replace("-", " ").split()) for sentence in sentences]
-            flags |= [cue in line and len(line) < PROCEDURAL_CHARS for line in lines]
-    return flags
+            places = [found.start() for found in re.finditer(re.escape(cue), text)]
+            flags[np.searchsorted(np.cumsum(sizes + 1)[:-1], places, "right")] = True
+    return flags & (sizes < PROCEDURAL_CHARS)

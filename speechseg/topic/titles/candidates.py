@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
+from bisect import insort
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import combinations
 
 from speechseg.language import word_list
 from speechseg.topic.titles.analysis import Analysis
-from speechseg.topic.titles.inflection import gerund
+from speechseg.topic.titles.inflection import gerund, indefinite_article
+from speechseg.topic.titles.tokens import repeats_pair
 
 SHAPES = ("noun", "linked", "action", "question", "clause", "pair")
 MOST_WORDS, MOST_NOUN_WORDS = 8, 4
@@ -20,7 +22,7 @@ Part = int | str
 
 # These read `Analysis.pattern`. A noun phrase runs to its last noun, or to a number after a name.
 _NOUN = re.compile(r"(?:[JNMS]\+)*(?:M[+ ]9(?=[ .])|[NM]).")
-_QUESTION = re.compile(r"w (?:[JN][+ ])*x (?:[^wco][+ ])*[NMVEGJu]\.")
+_QUESTION = re.compile(r"(?:w[+ ](?:[JNr][+ ])*x |(?<=\.)x (?=[dJNM]))(?:[^wo][+ ])*[NMVEGJu]\.")
 _CLAUSE = re.compile(
     r"w (?:d\+)?(?:[JNM]\+)*[NM] (?:x E|x J|[VZ](?: u)?(?: (?:p )?(?:d\+)?(?:[JNM]\+)*[NM])?)(?:\.| c)"
 )
@@ -56,18 +58,25 @@ class Finder:
         self.english = language == "en"
         self.linkers, self.articles = word_list(language, "linkers"), word_list(language, "articles")
         self.needs_more = word_list(language, "genitives")
+        self.verb_linkers = self.linkers | word_list(language, "verb_linkers")
+        self.repeated = repeats_pair(analysis.stem)
         self.pointers = word_list(language, "pointing_words")
 
     def __call__(self, first: int, stop: int, wanted: set[int]) -> list[Candidate]:
         """The candidates among these tokens that have one of the `wanted` stems."""
         found: dict[tuple, Candidate] = {}
-        for shape, parts in self._phrases(first, stop):
+        # The end of a longer noun phrase counts as a mention of a phrase only if that is also said alone.
+        for shape, parts in sorted(self._phrases(first, stop), key=lambda phrase: phrase[0] == "end"):
             said = [part for part in parts if isinstance(part, int)]
-            stems = tuple(stem for index in said if (stem := self.stems[index]) >= 0)
-            if len(parts) <= MOST_WORDS and not wanted.isdisjoint(stems) and len(set(stems)) == len(stems):
-                candidate = found.get((shape, stems)) or found.setdefault((shape, stems), Candidate(shape, stems))
-                candidate.wordings.append(parts)
-                candidate.spans.append((said[0], said[-1] + 1))
+            stems = tuple([stem for index in said if (stem := self.stems[index]) >= 0])
+            if len(parts) > MOST_WORDS or wanted.isdisjoint(stems) or len(set(stems)) < len(stems):
+                continue
+            key = ("noun" if shape == "end" else shape, stems)
+            if key not in found and shape != "end":
+                found[key] = Candidate(shape, stems)
+            if key in found:
+                found[key].wordings.append(parts)
+                insort(found[key].spans, (said[0], said[-1] + 1))
         return list(found.values())
 
     def _phrases(self, first: int, stop: int) -> Iterator[tuple[str, tuple[Part, ...]]]:
@@ -79,8 +88,9 @@ class Finder:
             linked = self._linked(noun, opening_at)
             if whole:
                 yield "noun", core
-                yield from (("noun", core[cut:]) for cut in range(1, len(core)) if self._can_cut(core, cut))
-            if linked and self.pattern[2 * noun.stop] != "p":
+                for cut in range(1, len(core) if self.english else 0):
+                    yield "noun" if self._can_cut(core[cut]) else "end", core[cut:]
+            if linked and self.pattern[2 * noun.stop] != "p" and self.forms[noun.stop] in self.linkers:
                 yield "linked", (*core, *linked)
             if self.english and (verb := self._verb(noun, first)) and (rest := self._with_article(noun)):
                 if whole and self.pattern[2 * noun.stop - 1 : 2 * noun.stop + 1] not in _VERB_GOES_ON:
@@ -105,9 +115,10 @@ class Finder:
         link = self.pattern[2 * noun.stop - 1]
         return link == "." or (link == " " and self.forms[noun.stop] not in self.needs_more)
 
-    def _can_cut(self, core: tuple[int, ...], cut: int) -> bool:
-        """Whether a phrase stands without its first words. A name does not."""
-        return self.english and self.pattern[2 * core[cut - 1]] + self.pattern[2 * core[cut]] not in ("MM", "M9", "MN")
+    def _can_cut(self, index: int) -> bool:
+        """Whether a phrase may start at this token: "beautiful | proof", but not "open | source"."""
+        before = self.pattern[2 * index - 2]
+        return before == "S" or (before == "J" and not self.repeated[index])
 
     def _with_article(self, noun: _Noun) -> tuple[Part, ...]:
         """The noun as it may stand inside a title; () if it points to something outside it."""
@@ -116,22 +127,24 @@ class Finder:
             return core
         article = self.forms[noun.opens]
         if self.english and article in ("a", "an") and noun.first > noun.opens + 1:
-            return ("an" if self.forms[noun.first][0] in "aeio" else "a", *core)
+            return (indefinite_article(self.forms[noun.first]), *core)
         if article in self.articles:
             return (noun.opens, *core)
         return ("the", *core) if self.english and article in ("this", "that", "these", "those", "our", "my") else ()
 
-    def _linked(self, noun: _Noun, opening_at: dict[int, _Noun]) -> tuple[Part, ...]:
+    def _linked(self, noun: _Noun, opening_at: dict[int, _Noun], goes_on: bool = True) -> tuple[Part, ...]:
         """The preposition or conjunction after a noun, and the noun that it leads to."""
-        link = noun.stop
-        if (
-            self.pattern[2 * link - 1] == "."
-            or self.pattern[2 * link + 1] == "."
-            or self.forms[link] not in self.linkers
-        ):
+        link, second = noun.stop, opening_at.get(noun.stop + 1)
+        if not second or "." in self.pattern[2 * link - 1 : 2 * link + 2] or self.forms[link] not in self.verb_linkers:
             return ()
-        second = opening_at.get(link + 1)
-        if not second or not self._is_whole(second) or not (rest := self._with_article(second)):
+        if not (rest := self._with_article(second)):
+            return ()
+        # "The pros and cons | of remote work", "the difference between tea | and coffee".
+        if not self._is_whole(second) or self.forms[link] == "between":
+            more = self._linked(second, opening_at, goes_on=False) if goes_on else ()
+            plural = self.forms[link] == "between" and self.forms[second.stop - 1].endswith("s")
+            return (link, *rest, *more) if more or (plural and self._is_whole(second)) else ()
+        if self.pattern[2 * link] == "c" and self.pattern[2 * second.opens] in "dy":
             return ()
         # After "and", a noun with a verb behind it is the subject of a new clause.
         if self.pattern[2 * link] == "c" and self.pattern[2 * second.stop - 1 : 2 * second.stop + 1] in _CLAUSE_BEGINS:
@@ -147,7 +160,9 @@ class Finder:
         between = tuple(range(verb + 1, noun.opens))
         if not word.endswith("ing") or word in word_list("en", "vague_verbs"):
             return ()
-        if between and self.pattern[2 * verb + 2] == "p" and self.forms[verb + 1] not in self.linkers:
+        if between and self.pattern[2 * verb + 2] == "p" and self.forms[verb + 1] not in self.verb_linkers:
+            return ()
+        if between and word in ("starting", "beginning"):
             return ()
         return (verb, *between) if self.stems[verb] >= 0 or (word in ("using", "making") and not between) else ()
 
@@ -158,14 +173,23 @@ class Finder:
                 words = self.forms[begin:end]
                 if not self.pointers.isdisjoint(words) or words[0] not in _OPENERS[shape]:
                     continue
-                if shape == "clause" or (self.in_question[begin] and self.pattern[2 * begin - 1 :].startswith(".")):
+                if shape == "clause" or (self.in_question[begin] and self._opens_clause(begin)):
                     yield shape, tuple(range(begin, end))
 
+    def _opens_clause(self, index: int) -> bool:
+        return self.pattern[2 * index - 1] == "." or self.forms[index - 1] in ("so", "and", "but", "like", "then")
 
-def pairs(nouns: list[Candidate]) -> Iterator[Candidate]:
+
+def pairs(nouns: list[Candidate], forms: list[str]) -> Iterator[Candidate]:
     """Every two of the first few nouns, in the order in which they were first said."""
     for left, right in combinations(sorted(nouns[:PAIRED_NOUNS], key=lambda noun: noun.spans[0]), 2):
-        if set(left.stems).isdisjoint(right.stems) and len(left.stems + right.stems) < MOST_PAIR_WORDS:
+        # The stemmer misses some relatives: "analysts and analytics".
+        roots = [{forms[index][:4] for index in range(*noun.spans[0])} for noun in (left, right)]
+        if (
+            set(left.stems).isdisjoint(right.stems)
+            and roots[0].isdisjoint(roots[1])
+            and len(left.stems + right.stems) < MOST_PAIR_WORDS
+        ):
             yield Candidate("pair", left.stems + right.stems, [], left.spans + right.spans, (left, right))
 
 
@@ -173,6 +197,6 @@ def pairs(nouns: list[Candidate]) -> Iterator[Candidate]:
 _VERB_GOES_ON = {" " + tag for tag in "VZEGJNMdyutxp"}
 _CLAUSE_BEGINS = {" " + tag for tag in "VZExr"}
 _OPENERS = {
-    "question": {"what", "what's", "why", "how", "when", "where", "who", "which"},
+    "question": {"what", "what's", "why", "how", "when", "where", "who", "which", "should", "can", "is", "are", "does"},
     "clause": {"how", "why"},
 }

@@ -19,3 +19,21 @@ def gerund(verb: str) -> str:
     elif re.search("[^aeiou][aeiou][^aeiouwxy]$", verb):
         stems = [verb + verb[-1], verb]
     return next((stem + "ing" for stem in stems if stem + "ing" in english_tagger().words), "")
+
+
+def indefinite_article(word: str) -> str:
+    """
+    >>> [indefinite_article(word) for word in ("update", "user", "hour", "ml", "model")]
+    ['an', 'a', 'an', 'an', 'a']
+    """
+    return "an" if re.match("(?!eu|one|uni|u[^aeioun][aeiou])[aeiou]|hour|honest|[fhlmnrsx][^aeiouy]*$", word) else "a"
+
+
+def plural(noun: str) -> str:
+    """The regular plural, or "" if the tagger's vocabulary does not have it.
+
+    >>> [plural(noun) for noun in ("test", "library", "key", "branch", "child")]
+    ['tests', 'libraries', 'keys', 'branches', '']
+    """
+    form = re.sub("(?<=[^aeiou])y$", "ie", noun) + ("es" if re.search("(s|x|ch|sh)$", noun) else "s")
+    return form if form in english_tagger().words else ""

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from speechseg.language import setting
 from speechseg.language.casing import capital
 from speechseg.topic.cues.layout import heading_levels
 from speechseg.topic.discourse import Discourse
@@ -26,7 +27,8 @@ class Namer:
     def __init__(self, discourse: Discourse, given: Mapping[int, str] | None = None) -> None:
         """`given` has the user's own titles, by their topics' first sentences."""
         self.discourse, self.given, self.levels = discourse, given or {}, heading_levels(discourse)
-        self.analysis = analyse([sentence.text for sentence in discourse.sentences], discourse.language)
+        speakers = {sentence.speaker or "" for sentence in discourse.sentences}
+        self.analysis = analyse([sentence.text for sentence in discourse.sentences], discourse.language, speakers)
         self.taken: set[str] = set()
         self.kept = {*self.given, *np.flatnonzero(self.levels).tolist()}
         """The sentences at which a topic has its title from the user or from a heading."""
@@ -39,7 +41,7 @@ class Namer:
         given = {} if subtopics else self.given
         titles = [given.get(first) or _own_heading(discourse, self.levels, first, stop) for first, stop in spans]
         self.taken.update(title.casefold() for title in titles)
-        sizes = [discourse.place[stop] - discourse.place[first] for first, stop in spans]
+        sizes = [float(discourse.place[stop] - discourse.place[first]) for first, stop in spans]
         roles = find_roles([discourse.sentences[first:stop] for first, stop in spans], sizes, discourse.language)
         chooser = _Chooser(analysis, self.taken)
         # Where two topics want one phrase, the one that it suits better has it.
@@ -62,20 +64,17 @@ class _Chooser:
             return role.title
         prefix = f"{role.title}: " if role else ""
         likeness = [self._likeness(candidate) for candidate in shortlist.candidates]
-        single: list[str] = []
         for index in sorted(range(len(ranked)), key=lambda index: LIKENESS_PENALTY * likeness[index] - ranked[index]):
             candidate = shortlist.candidates[index]
             text = heading(self.analysis, candidate)
+            if " " not in text and not prefix:
+                text = setting(self.analysis.language, "lone_noun", "{}").format(text)
             title = _clipped(prefix + self._capitalised(text))
-            if likeness[index] == 1 or len(title.split()) > MOST_WORDS:
-                continue
-            if len(candidate.stems) == 1 and " " not in title and self.analysis.language == "en":
-                single.append(title)
-            elif self._take(title):
+            if likeness[index] < 1 and len(title.split()) <= MOST_WORDS and self._take(title):
                 for stem in candidate.stems:
                     self.chosen_by_stem.setdefault(stem, []).append(frozenset(candidate.stems))
                 return title
-        return next((title for title in [role.title if role else "", *single] if title and self._take(title)), "")
+        return role.title if role and self._take(role.title) else ""
 
     def _take(self, title: str) -> bool:
         new = title.casefold() not in self.taken

@@ -10,18 +10,22 @@ from itertools import pairwise
 
 import numpy as np
 
-from speechseg.topic.arrays import Floats, Indices
+from speechseg.topic.arrays import Flags, Floats, Indices
 from speechseg.topic.titles.analysis import Analysis
 from speechseg.topic.titles.candidates import SHAPES, Candidate, Finder, pairs
 from speechseg.topic.titles.salience import TopicWords, cue_scores, word_features
-from speechseg.topic.titles.tagger import load_arrays
+from speechseg.topic.titles.tagger import english_tagger, load_arrays
 
 # A candidate needs one of the topic's most salient stems, and only the most promising ones are ranked.
 SALIENT_STEMS, SHORTLIST = 12, 40
 # The mean number of content words in a training title.
 TITLE_STEMS = 3.0
-# Shared words favour two nouns side by side, where readers prefer one phrase. Chosen by reading dev titles.
-SHAPE_OFFSETS = {"pair": -0.3}
+# Added to the network's scores, by a phrase's shape and by its number of stems. Chosen by reading dev titles.
+SHAPE_OFFSETS = {"noun": 0.0, "linked": 0.3, "action": 0.3, "question": 0.6, "clause": 0.3, "pair": 0.0}
+SIZE_OFFSETS = (-1.0, 0.0, 0.3, 0.3, 0.0)
+RECURRENCE, GENERAL_PENALTY = 0.6, 1.0
+# About 30 uses in a million words.
+SPECIFIC_LOG_RATE = 3.4
 
 Weights = dict[str, np.ndarray]
 
@@ -32,6 +36,7 @@ class Shortlist:
 
     candidates: list[Candidate]
     features: Floats
+    preference: Floats
     nouns: list[Candidate]
     """The noun phrases, best first."""
     promise: float
@@ -57,6 +62,7 @@ def shortlists(analysis: Analysis, edges: Indices, weights: Weights) -> Iterator
     if len(words.stem):
         chances = 1 / (1 + np.exp(-network(weights, "word", word_features(analysis, edges, words, cues))))
     counts, find = np.bincount(words.row), Finder(analysis)
+    specific = _specific(analysis)
     rows = np.searchsorted(words.topic, np.arange(len(edges)))
     for (first, stop), (low, high) in zip(pairwise(edges.tolist()), pairwise(rows), strict=True):
         stems = words.stem[low:high].tolist()
@@ -65,17 +71,41 @@ def shortlists(analysis: Analysis, edges: Indices, weights: Weights) -> Iterator
         wanted = set(sorted(salience, key=salience.__getitem__)[-SALIENT_STEMS:])
         found = find(first, stop, wanted)
         nouns = sorted([c for c in found if c.shape == "noun"], key=lambda noun: -_noun_worth(noun, salience))
-        found = sorted([*found, *pairs(nouns)], key=lambda candidate: -expected_f1(candidate, salience))[:SHORTLIST]
+        solid = [noun for noun in nouns if _is_solid(noun, specific)]
+        found = sorted(
+            [*found, *pairs(solid, analysis.forms)], key=lambda candidate: -expected_f1(candidate, salience)
+        )[:SHORTLIST]
         best = max(salience.values(), default=1.0)
         features = [_features(analysis, candidate, first, salience, best, count, cues[0]) for candidate in found]
-        yield Shortlist(found, np.array(features), nouns, expected_f1(found[0], salience) if found else 0.0)
+        preference = np.array([_preference(candidate, count, specific) for candidate in found])
+        yield Shortlist(found, np.array(features), preference, nouns, expected_f1(found[0], salience) if found else 0)
 
 
 def scores(shortlist: Shortlist, weights: Weights) -> list[float]:
     if not shortlist.candidates:
         return []
-    offsets = [SHAPE_OFFSETS.get(candidate.shape, 0.0) for candidate in shortlist.candidates]
-    return (network(weights, "phrase", shortlist.features) + offsets).tolist()
+    return (network(weights, "phrase", shortlist.features) + shortlist.preference).tolist()
+
+
+def _preference(candidate: Candidate, count: dict[int, int], specific: Flags) -> float:
+    """What readers want and shared words do not measure: a whole phrase, about what is said throughout."""
+    size = len(candidate.stems)
+    general = not any(specific[slice(*noun.spans[0])].any() for noun in candidate.members or (candidate,))
+    recurs = sum([math.log(min(count[stem], 8)) for stem in candidate.stems]) / size
+    offset = SHAPE_OFFSETS[candidate.shape] + SIZE_OFFSETS[min(size, len(SIZE_OFFSETS)) - 1]
+    return offset + RECURRENCE * recurs - GENERAL_PENALTY * general / size
+
+
+def _specific(analysis: Analysis) -> Flags:
+    """Whether each token is rare enough to name a subject by itself."""
+    if analysis.language != "en":
+        return np.ones(len(analysis.stem), bool)
+    return (english_tagger().statistics(analysis.tokens.forms)[:, 0] < SPECIFIC_LOG_RATE)[analysis.tokens.form]
+
+
+def _is_solid(noun: Candidate, specific: Flags) -> bool:
+    """Whether a noun may be half of a pair, where no grammar vouches for it."""
+    return len(noun.spans) > 1 and (len(noun.stems) > 1 or bool(specific[noun.spans[0][0]]))
 
 
 def _noun_worth(noun: Candidate, salience: dict[int, float]) -> float:

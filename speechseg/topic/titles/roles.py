@@ -7,10 +7,13 @@ from dataclasses import dataclass
 
 from speechseg.language import setting
 from speechseg.topic.terms import fold
+from speechseg.topic.titles.tokens import UNSPACED_LANGUAGES
 from speechseg.transcript import Sentence
 
 # In words. A topic of up to SHORT words is named by its role alone; a longer one has a subject as well.
 SHORT, OPENING = 350, 70
+# With this many topics, a short first one is an introduction even if it has no greeting.
+MANY_TOPICS = 4
 _SPACES = str.maketrans(dict.fromkeys(',.;:!?¡¿"“”«»()-–—…，。？！、', " "))
 
 
@@ -30,11 +33,11 @@ class Formulas:
 
     def __init__(self, language: str) -> None:
         self.roles: dict[str, dict[str, str]] = setting(language, "roles", {})
-        self.space = "" if language in ("zh", "ja", "th") else " "
+        self.space = "" if language in UNSPACED_LANGUAGES else " "
 
-    def count(self, role: str, text: str) -> int:
+    def count(self, role: str, text: str, key: str = "cues") -> int:
         """How many different phrases of the role the text has."""
-        cues = cue_phrases(self.roles.get(role, {}).get("cues", ""))
+        cues = cue_phrases(self.roles.get(role, {}).get(key, ""))
         plain = self.space + self.space.join(fold(text).translate(_SPACES).split()) + self.space
         return sum(self.space + cue + self.space in plain for cue in cues)
 
@@ -61,12 +64,16 @@ def find_roles(topics: Sequence[Sequence[Sentence]], sizes: Sequence[float], lan
 def _role(formulas: Formulas, text: str, size: float, number: int, count: int) -> tuple[str, bool]:
     reach = round(len(text) * OPENING / max(size, OPENING))
     opening, ending, short = text[:reach], text[-2 * reach :], size <= SHORT
-    if size <= 1.5 * SHORT and formulas.count("sponsor", text) >= 2 and formulas.count("sponsor", opening):
+    brief = size <= 1.5 * SHORT
+    if brief and formulas.count("sponsor", text) >= 2 and formulas.count("sponsor", opening):
         return "sponsor", False
-    if number == 0 and formulas.count("introduction", text[: 2 * reach]):
+    if number == 0 and (formulas.count("introduction", text[: 2 * reach]) or (short and count >= MANY_TOPICS)):
         return "introduction", short
-    if number == count - 1 and formulas.count("closing", opening if not short else ending + opening):
-        return "closing", short or size <= 1.5 * SHORT
+    if number == count - 1 and (
+        formulas.count("closing", opening + " " + ending * brief)
+        or (short and "?" not in text[reach // 2 :] and formulas.count("closing", ending, "endings"))
+    ):
+        return "closing", brief
     if number and formulas.count("questions", opening):
         return "questions", short
     if number <= min(2, count // 3) and formulas.count("background", text[: 2 * reach]):

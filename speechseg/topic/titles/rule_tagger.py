@@ -13,8 +13,8 @@ import numpy as np
 from speechseg.language import setting, stop_words, word_list
 from speechseg.language.scripts import IDEOGRAPHS
 from speechseg.topic.arrays import Flags, Floats, Indices
-from speechseg.topic.titles.splitting import chinese_class, splitter
-from speechseg.topic.titles.tokens import NO_MARK, Tokens, stems_of, tokenize
+from speechseg.topic.titles.splitting import SUFFIX, chinese_class, splitter
+from speechseg.topic.titles.tokens import NO_MARK, Tokens, repeats_pair, stems_of, tokenize
 
 # A word is a noun if this share of its mentions show it.
 NOUN_SHARE = 0.3
@@ -27,7 +27,7 @@ def tag_by_rules(sentences: Sequence[str], language: str) -> tuple[Tokens, Indic
     if language in ("zh", "ja"):
         # A recogniser's spaces here lie between its own units, which are often characters.
         sentences = [re.sub(f"(?<=[{IDEOGRAPHS}]) +(?=[{IDEOGRAPHS}])", "", text) for text in sentences]
-    tokens = tokenize(sentences, language, splitter(language))
+    tokens = tokenize(sentences, language, splitter(language, sentences))
     text = _Text(tokens, language)
     stem = text.stem
     adjective = text.content & text.matches("adjectives")
@@ -38,12 +38,12 @@ def tag_by_rules(sentences: Sequence[str], language: str) -> tuple[Tokens, Indic
     governed |= text.after(text.matches("inflected_adjectives") | (governed & adjective)) & bool(
         word_list(language, "prepositions")
     )
-    quotable = noun & ~governed & ~text.matches("inflected") & ~text.matches("noun_suffixes", r"..(?:{})$")
+    quotable = noun & ~governed & ~text.matches("inflected")
     follower = text.after(quotable) & text.content & ~excluded if setting(language, "adjective_follows") else quotable
-    repeated = text.repeats_pair()
+    repeated = repeats_pair(stem)
     joined = text.after(quotable) & follower & (repeated | (language in ("zh", "ja")))
-    if language in ("zh", "vi", "th"):
-        # Verbs and adjectives build compounds here, with no change of form: 线性 变换.
+    if language in ("vi", "th"):
+        # Any content word can go on with a compound here.
         joined |= text.after(quotable) & text.content & repeated
     joined |= text.after(adjective) & quotable
     tag = np.full(len(stem), ord("o"), np.uint8)
@@ -62,7 +62,9 @@ class _Text:
     def __init__(self, tokens: Tokens, language: str) -> None:
         self.tokens, self.language = tokens, language
         self.stem = stems_of(tokens.forms, language)[tokens.form]
-        functional = self.by_form(lambda form: len(form) < 2 or form[0].isdigit() or form.endswith("'"))
+        functional = self.by_form(
+            lambda form: len(form) < 2 or form[0].isdigit() or form[0] == SUFFIX or form.endswith("'")
+        )
         for key in ("vague_words", "determiners", "prepositions", "linkers", "particles"):
             functional |= self.listed(key)
         if not stop_words(language):
@@ -77,9 +79,9 @@ class _Text:
     def listed(self, key: str) -> Flags:
         return self.tokens.among(word_list(self.language, key))
 
-    def matches(self, key: str, template: str = "{}") -> Flags:
+    def matches(self, key: str) -> Flags:
         expression = setting(self.language, key)
-        return self.by_form(re.compile(template.format(expression)).search if expression else lambda form: False)
+        return self.by_form(re.compile(expression).search if expression else lambda form: False)
 
     def after(self, flags: Flags) -> Flags:
         """Whether each token directly follows one that has the flag."""
@@ -90,11 +92,9 @@ class _Text:
         stem = self.stem + 1
         return np.bincount(stem, flags)[stem] >= NOUN_SHARE * np.bincount(stem)[stem]
 
-    def repeats_pair(self) -> Flags:
-        """Whether each token and the one before it are said together more than once."""
-        pairs = (np.roll(self.stem, 1) + 1) * (self.stem.max(initial=0) + 2) + self.stem
-        _, pair, counts = np.unique(pairs, return_inverse=True, return_counts=True)
-        return counts[pair] > 1
+    def ever(self, flags: Flags) -> Flags:
+        """Whether each token's exact form has the flag anywhere."""
+        return np.bincount(self.tokens.form, flags)[self.tokens.form] > 0
 
     def nouns(self, adjective: Flags, excluded: Flags) -> Flags:
         """The best evidence that the language has; with none, any content word may be a noun."""
@@ -102,20 +102,21 @@ class _Text:
         determined = self.after(self.listed("determiners"))
         if language == "zh":
             kinds = np.array([chinese_class(form) for form in tokens.forms], "U1")[tokens.form]
-            return (kinds == "N") | ((kinds == "V") & self.usually(determined))
+            return (kinds == "N") | ((kinds == "V") & self.ever(determined))
         if language == "ja":
             particle = np.roll(self.listed("particles"), -1) | (tokens.mark != NO_MARK) | np.roll(self.content, -1)
             return particle & ~self.by_form(re.compile("[ぁ-ゖ]").match)
-        if setting(language, "capital_nouns") and tokens.capital.mean() > 0.05:
+        if setting(language, "capital_nouns") and 20 * tokens.capital.sum() > len(tokens):
             return self.usually(tokens.capital) & (tokens.capital | tokens.opens_sentence)
         if setting(language, "nouns"):
             shown = self.matches("nouns")
         elif setting(language, "noun_suffixes"):
-            shown = self.usually(self.matches("noun_suffixes", r"..(?:{})$"))
+            shown = self.usually(np.roll(self.by_form(lambda form: form[0] == SUFFIX), -1))
         elif word_list(language, "noun_followers"):
             shown = self.usually(np.roll(self.listed("noun_followers"), -1))
         elif word_list(language, "determiners"):
-            shown = self.usually(determined | self.after(determined & adjective))
+            determined |= self.after(determined & adjective)
+            shown = self.usually(determined) & self.ever(determined | self.after(self.listed("linkers")))
         else:
             shown = self.content
         return shown & ~excluded

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 
 from speechseg.language import setting, word_list
 from speechseg.language.scripts import SOUTHEAST_ASIAN, southeast_asian_words
+from speechseg.topic.terms import fold
 from speechseg.topic.titles.tokens import split_word
 
+# Opens a token that was cut from the end of a noun.
+SUFFIX = "+"
+SHORTEST_STEM = 3
 _HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
 
 
-def splitter(language: str) -> Callable[[str], tuple[str, ...]]:
+def splitter(language: str, sentences: Sequence[str]) -> Callable[[str], tuple[str, ...]]:
     """A function from a word, as spaces delimit it, to its tokens."""
     cut: Callable[[str], list[str]]
     if language == "zh":
@@ -23,6 +27,8 @@ def splitter(language: str) -> Callable[[str], tuple[str, ...]]:
         cut = re.compile(f"[{_HAN}ァ-ヺー]+|(?<![ぁ-ゖ])(?:{particles})|[ぁ-ゖ]+|[^{_HAN}ぁ-ヺー]+").findall
     elif word_list(language, "particles"):
         cut = partial(_without_particle, word_list(language, "particles"))
+    elif setting(language, "noun_suffixes"):
+        cut = _Suffixes(language, sentences)
     elif setting(language, "elides"):
         cut = re.compile(r"^\w{1,6}['’](?=\w)|.+").findall
     else:
@@ -33,6 +39,25 @@ def splitter(language: str) -> Callable[[str], tuple[str, ...]]:
 def _without_particle(particles: frozenset[str], word: str) -> list[str]:
     cut = next((cut for cut in range(max(len(word) - 4, 1), len(word)) if word[cut:] in particles), 0)
     return [word[:cut], word[cut:]] if cut else [word]
+
+
+class _Suffixes:
+    """Cuts a noun's case and number from it, in a language that adds them without changing the noun."""
+
+    def __init__(self, language: str, sentences: Sequence[str]) -> None:
+        self.sure = re.compile(setting(language, "noun_suffixes")).fullmatch
+        self.doubtful = re.compile(setting(language, "doubtful_suffixes", "(?!)")).fullmatch
+        self.said = set(re.findall(r"\w+", fold(" ".join(sentences))))
+
+    def __call__(self, word: str) -> list[str]:
+        stem, mark, suffix = word.replace("’", "'").partition("'")
+        if mark:
+            return [stem, SUFFIX + suffix]
+        form, cuts = fold(word), range(SHORTEST_STEM, len(word))
+        # An ending that is often part of a word comes off only if the rest is also said alone.
+        likely = [at for at in cuts if form[:at] in self.said and (self.doubtful(form[at:]) or self.sure(form[at:]))]
+        cut = min(likely or [at for at in cuts if self.sure(form[at:])], default=0)
+        return [word[:cut], SUFFIX + word[cut:]] if cut else [word]
 
 
 def _southeast_asian(letters: re.Pattern[str], word: str) -> list[str]:
@@ -47,7 +72,7 @@ def _chinese(text: str) -> list[str]:
 
 @lru_cache(maxsize=1 << 14)
 def chinese_class(word: str) -> str:
-    """N for a noun, V for a verb or adjective, else o. A word that jieba does not know is most often a name.
+    """N for a noun, V for a verb, else o. A word that jieba does not know is most often a name.
 
     >>> [chinese_class(word) for word in ("望远镜", "观察", "我们")]
     ['N', 'V', 'o']
@@ -55,4 +80,4 @@ def chinese_class(word: str) -> str:
     import rjieba
 
     tag = rjieba.tag(word)[-1][1]
-    return "N" if tag[0] in "nxj" or tag in ("vn", "an", "eng") else "V" if tag in ("v", "a", "b", "l") else "o"
+    return "N" if tag[0] in "nxj" or tag in ("vn", "an", "b", "l", "eng") else "V" if tag == "v" else "o"

@@ -16,6 +16,7 @@ from speechseg.topic.arrays import Flags, Indices, ranges
 from speechseg.topic.terms import fold, numbered, stem_numbers
 
 NO_MARK, PAUSE_MARK, SENTENCE_END = range(3)
+UNSPACED_LANGUAGES = ("zh", "ja", "th", "lo", "km", "my")
 # Stands for punctuation, or anything else that no title should run across.
 BREAK = ""
 
@@ -66,6 +67,13 @@ class Tokens:
 def stems_of(forms: list[str], language: str) -> Indices:
     """Forms with one stem share a number; -1 for stop words."""
     return stem_numbers(forms, language, stop_words(language), language)[1]
+
+
+def repeats_pair(stem: Indices) -> Flags:
+    """Whether each token's stem follows the one before it more than once."""
+    pairs = (np.roll(stem, 1) + 1) * (stem.max(initial=0) + 2) + stem
+    _, pair, counts = np.unique(pairs, return_inverse=True, return_counts=True)
+    return counts[pair] > 1
 
 
 @lru_cache(maxsize=1 << 16)

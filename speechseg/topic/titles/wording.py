@@ -1,11 +1,13 @@
 """A candidate, written out as a heading."""
 
+import re
 from collections import Counter
 
-from speechseg.language import setting
+from speechseg.language import setting, word_list
 from speechseg.topic.titles.analysis import Analysis
 from speechseg.topic.titles.candidates import Candidate, Part
-from speechseg.topic.titles.inflection import gerund
+from speechseg.topic.titles.inflection import gerund, indefinite_article, plural
+from speechseg.topic.titles.tokens import UNSPACED_LANGUAGES
 
 DEFINITE = ("the", "this", "that", "our")
 # A heading prefers "Lattice points" to "Lattice point", so a plural counts this many times.
@@ -16,7 +18,7 @@ def heading(analysis: Analysis, candidate: Candidate) -> str:
     """The phrase with the article, verb form and mark that a heading needs, but no opening capital."""
     if candidate.members:
         return setting(analysis.language, "conjunction", "{}, {}").format(
-            *(phrase(analysis, noun) for noun in candidate.members)
+            *[heading(analysis, noun) for noun in candidate.members]
         )
     parts = _usual_wording(analysis, candidate)
     if analysis.language != "en":
@@ -29,8 +31,8 @@ def heading(analysis: Analysis, candidate: Candidate) -> str:
             before = " ".join(["", *forms[max(verb - 3, 0) : verb]])
             asks_how = before.endswith((" how to", " how do you", " how do we", " how can you", " how do i"))
             parts = (*(("how", "to", forms[verb]) if asks_how else (gerund(forms[verb]),)), *parts[1:])
-    elif candidate.shape in ("noun", "linked") and _takes_the(analysis, candidate, parts):
-        parts = ("the", *parts)
+    elif candidate.shape in ("noun", "linked"):
+        parts = _with_article(analysis, candidate, parts)
     return _written(analysis, parts) + "?" * (candidate.shape == "question")
 
 
@@ -54,14 +56,36 @@ def _is_plural(noun: str) -> bool:
     return noun.endswith("s") and not noun.endswith(("ss", "us", "is"))
 
 
-def _takes_the(analysis: Analysis, candidate: Candidate, parts: tuple[Part, ...]) -> bool:
-    words = [analysis.forms[part] if isinstance(part, int) else part for part in parts]
-    starts = [start for start, _ in candidate.spans]
-    definite = sum(start > 0 and analysis.forms[start - 1] in DEFINITE for start in starts)
-    if candidate.shape == "linked":
-        return 2 * definite > len(starts) and "and" not in words and ("of" in words or not _is_plural(words[0]))
-    return not _is_plural(words[-1]) and 2 * definite > len(starts) and (len(parts) == 1 or definite > 1)
+def _with_article(analysis: Analysis, candidate: Candidate, parts: tuple[Part, ...]) -> tuple[Part, ...]:
+    """A singular count noun cannot stand bare: it gets the article that it is usually said with, or a plural."""
+    forms, starts = analysis.forms, [start for start, _ in candidate.spans]
+    words = [forms[part] if isinstance(part, int) else part for part in parts]
+    size = next((size for size, word in enumerate(words) if word in word_list("en", "linkers")), len(words))
+    head, before = words[size - 1], [forms[start - 1] for start in starts if analysis.continues[start]]
+    definite, indefinite = sum(word in DEFINITE for word in before), sum(word in ("a", "an") for word in before)
+    superlative = words[0].endswith("est") and analysis.pattern[2 * starts[0]] == "J"
+    if (superlative or words[size : size + 1] == ["of"]) and 2 * definite >= len(starts):
+        return ("the", *parts)
+    if _is_plural(head) or head.endswith("ing") or "and" in words:
+        return parts
+    # "A test" said again and again is about tests in general.
+    if indefinite > 1 and indefinite >= definite and size == len(words) and plural(head):
+        return (*parts[:-1], plural(head))
+    if 2 * (definite + indefinite) <= len(starts):
+        return parts
+    return ("the" if definite >= indefinite or len(words) == 1 else indefinite_article(words[0]), *parts)
 
 
 def _written(analysis: Analysis, parts: tuple[Part, ...]) -> str:
-    return " ".join(analysis.spelling(part) if isinstance(part, int) else part for part in parts)
+    said = [part for part in parts if isinstance(part, int)]
+    # "General" has a capital in "General Electric", whatever it has elsewhere.
+    name = {index for index in said if analysis.capital[index] and index + 1 in said and analysis.capital[index + 1]}
+    name |= {index + 1 for index in name}
+    words = [analysis.spelling(part, as_here=part in name) if isinstance(part, int) else part for part in parts]
+    text = " ".join(words)
+    if analysis.language in UNSPACED_LANGUAGES:
+        return re.sub(r"(?<![!-~]) | (?![!-~])", "", text)
+    particles = word_list(analysis.language, "particles")
+    if setting(analysis.language, "elides"):
+        return re.sub(r"(?<=\w['’]) ", "", text)
+    return "".join(word if word in particles else " " + word for word in words).strip()

@@ -1,44 +1,149 @@
+import random
 from dataclasses import replace
+from itertools import accumulate, pairwise
 
 import pytest
 
-from speechseg.topic import segment_topics
+from speechseg.topic import TopicDocument, segment_topics
 from speechseg.topic.discourse import Discourse
+from speechseg.topic.titles.analysis import analyse
+from speechseg.topic.titles.candidates import Finder
+from speechseg.topic.titles.naming import Namer
+from speechseg.topic.titles.wording import heading
+from speechseg.transcript import Sentence
+
+PANELS = [
+    "Let's talk about solar panels.",
+    "The project needs, um, solar panels on the roof.",
+    "Solar panels are cheap now, and the solar panels last for decades.",
+]
+CAKE = [
+    "The project also has a wedding cake.",
+    "The wedding cake wants uh cand- candles.",
+    "We collect the wedding cake from San Francisco.",
+]
+WORDS = "the of and a how what is l' 's um - … ? [x] <b> 42 C++ cats İz 雨の ตลาด 물을 \x07 e\u0301 a_ _"
 
 
-def names(document):
-    return [(topic.title, topic.keywords) for topic in segment_topics([document])[0].topics]
+def names(*topics, language="en", given=None):
+    """Topics are lists of sentences, which may open with "Name| "."""
+    lines = [line.rpartition("| ") for topic in topics for line in topic]
+    sentences = [Sentence(text, speaker=speaker or None) for speaker, _, text in lines]
+    namer = Namer(Discourse(TopicDocument("talk", sentences, language=language)), given)
+    return namer.name(list(pairwise([0, *accumulate(map(len, topics))])))
 
 
-def test_titles_are_spoken_phrases_without_fillers_or_what_all_topics_share(document):
-    lines = [
-        *["um so the project needs uh solar panels", "yeah solar panels and the batteries", "okay the batteries mm-hmm"]
-        * 4,
-        *["the project has a wedding cake", "well the wedding cake wants uh cand- candles", "twenty candles right"] * 4,
+def titles(*topics, **options):
+    return [title for title, _ in names(*topics, **options)]
+
+
+def phrases(*sentences, language="en"):
+    analysis = analyse(sentences, language)
+    found = Finder(analysis)(0, len(analysis.stem), set(analysis.stems) - {-1})
+    return {heading(analysis, candidate) for candidate in found}
+
+
+@pytest.mark.parametrize("written", [str, str.upper, lambda line: line.lower().replace(",", "")])
+def test_a_title_names_the_subject_with_or_without_capitals(written):
+    solar, cake = titles(*([written(line) for line in topic] for topic in (PANELS, CAKE)))
+    assert "solar panels" in solar.lower() and "wedding cake" in cake.lower()
+    assert "project" not in solar + cake and solar[0].isupper() and not solar.isupper()
+
+
+@pytest.mark.parametrize(
+    ("sentence", "wanted", "unwanted"),
+    [
+        ("Now we come to the history of the bicycle.", "the history of the bicycle", "the history"),
+        ("So, how do you find new clients?", "how to find new clients", "find new clients"),
+        ("Last year we hired nobody, but now we hire engineers.", "hiring engineers", "hire engineers"),
+        ("So what is a sourdough starter?", "what is a sourdough starter?", "what is a sourdough?"),
+        ("Why is that a problem for the bakery?", "the bakery", "why is that a problem for the bakery?"),
+        (
+            "Here is the difference between tea and coffee.",
+            "difference between tea and coffee",
+            "difference between tea",
+        ),
+        ("Open source is free. We like open source licences.", "open source licences", "source licences"),
+        ("A general idea. A general rule. She joined General Motors.", "General Motors", "general Motors"),
+        ("we picked the l_c_d_ screen", "the LCD screen", "the l_c_d_ screen"),
+        ("we raised our g d p forecast", "the GDP forecast", "p forecast"),
+        ("We sell pears, plums.", "pears", "pears plums"),
+        ("I like the the uh garden [noise] hedges.", "hedges", "noise"),
+    ],
+)
+def test_candidates_are_whole_phrases(sentence, wanted, unwanted):
+    found = phrases(*sentence.replace(". ", ".\n").splitlines())
+    assert wanted in found and unwanted not in found
+
+
+def test_keywords_are_nouns_with_the_capitals_that_they_have_inside_sentences():
+    [(_, keywords)] = names(["Ferries go to Oslo.", "Ferries are on my iPhone.", "We whisk eggs in Oslo."])
+    assert set(keywords) == {"ferries", "Oslo", "iPhone", "eggs"}
+
+
+def test_titles_do_not_repeat_each_other_or_the_users():
+    [first] = titles(PANELS)
+    found = titles(PANELS, PANELS, PANELS, given={6: first})
+    assert found[2] == first and len(set(found)) == 3
+
+
+def test_a_stretch_is_named_for_what_it_is_for():
+    found = titles(
+        ["Hello and welcome to the show."],
+        ["Ann Lee| Tell us about yourself.", "Tomas Berg| I grew up on a farm and then studied physics."],
+        PANELS,
+        ["This episode is brought to you by Mattressly.", "Get a free trial of Mattressly."],
+        CAKE,
+        ["We will now take questions."],
+        ["That's all for this week, so thanks for listening."],
+    )
+    assert [found[0], found[1], found[5], found[6]] == [
+        "Introduction",
+        "Tomas's background",
+        "Questions and answers",
+        "Closing",
     ]
-    solar, cake = (title for title, _ in names(document(lines, 2)))
-    assert solar in ("Solar panels", "Solar panels and batteries", "Solar panels and the batteries")
-    assert cake in ("Wedding cake", "The wedding cake", "Wedding cake and candles")
+    assert found[3].startswith("Sponsor: ") and "Mattressly" in found[3] and ":" not in found[2] + found[4]
 
 
-def test_capitals_are_kept_only_where_a_word_has_them_inside_sentences(document):
-    [(_, keywords)] = names(document(["Ferries go to Oslo.", "Ferries are on my iPhone.", "We like Oslo."]))
-    assert set(keywords) == {"ferries", "Oslo", "iPhone"}
-    assert names(document(["THE FERRY IS THE FERRY"])) == [("The ferry", ("ferry",))]
+def test_a_long_opening_keeps_its_subject_and_a_lone_topic_has_no_role():
+    greeting = ["Welcome, everyone."]
+    assert titles(greeting + PANELS * 20, CAKE)[0].lower().startswith("introduction: ")
+    assert "Introduction" not in titles(greeting + PANELS)[0]
 
 
-def test_a_verb_is_no_keyword(document):
-    [(_, keywords)] = names(document(["we whisk", "whisk the meringue", "you whisk", "the meringue"]))
-    assert keywords == ("meringue",)
+def test_an_operator_and_a_callers_name_are_no_subject():
+    call = ["Our next question comes from Priya Raman with Northgate Capital.", "Thanks, Priya.", *PANELS]
+    [(title, keywords)] = names(call)
+    assert not {"Priya", "Raman", "Northgate"} & set(" ".join([title, *keywords]).split())
 
 
-def test_a_phrase_does_not_cross_punctuation(document):
-    [(_, keywords)] = names(document(["the pears, plums"] * 5))
-    assert set(keywords) == {"pears", "plums"}
+@pytest.mark.parametrize(
+    ("language", "text", "title"),
+    [
+        ("de", "Wir messen die elektrische Spannung. Mit der elektrischen Spannung läuft es.", "Elektrische Spannung"),
+        ("es", "Hablamos de la energía solar. La energía solar crece rápidamente.", "Energía solar"),
+        ("fr", "Voici l'histoire de l'école. On aime l'histoire de l'école.", "Histoire de l'école"),
+        ("ru", "Мы говорим о солнечной энергии. Солнечная энергия растёт. Это солнечная энергия.", "Солнечная энергия"),
+        ("tr", "İstanbul'da yaşıyoruz. İstanbul'u seviyoruz.", "İstanbul"),
+        ("ko", "망원경을 샀습니다. 망원경이 큽니다. 망원경으로 봅니다.", "망원경"),
+        ("ja", "太陽光発電を調べました。 太陽光発電は安いです。", "太陽光発電"),
+        ("zh", "我 们 买 了 望 远 镜。 望远镜很好。", "望远镜"),
+    ],
+)
+def test_other_languages_get_whole_nouns_in_their_plain_form(language, text, title):
+    assert titles(text.replace(". ", ".\n").replace("。 ", "。\n").splitlines(), language=language) == [title]
 
 
-def test_a_topic_without_content_is_numbered(document):
-    assert names(document(["um okay", "yeah"], 2)) == [("Topic 1", ()), ("Topic 2", ())]
+@pytest.mark.parametrize("language", ["en", "de", "fr", "ru", "tr", "ko", "ja", "zh", "th", "ar", "xx"])
+def test_any_text_gets_distinct_titles_of_one_line(language):
+    chance = random.Random(language)
+    words = WORDS.split()
+    assert titles(["…"], [""], language=language) == ["Topic 1", "Topic 2"]
+    for _ in range(15):
+        topics = [[" ".join(chance.choices(words, k=chance.randint(0, 9))) for _ in range(2)] for _ in range(3)]
+        found = titles(*topics, language=language)
+        assert len(set(found)) == 3 and all(title.isprintable() and 0 < len(title.split()) <= 8 for title in found)
 
 
 @pytest.mark.parametrize(
