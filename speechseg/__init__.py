@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from speechseg.formats.read.detection import Reader
     from speechseg.formats.read.time_lists import read_times
     from speechseg.formats.write import Writer
+    from speechseg.live.events import LiveSentence, LiveTail, LiveTopic
+    from speechseg.live.stream import LiveStream
     from speechseg.models import Model, load_model, save_model
     from speechseg.prosody.features import Features
     from speechseg.prosody.table import GapTable
@@ -41,6 +43,10 @@ __all__ = [
     "Features",
     "GapTable",
     "InputError",
+    "LiveSentence",
+    "LiveStream",
+    "LiveTail",
+    "LiveTopic",
     "MissingExtraError",
     "Model",
     "Monitor",
@@ -100,6 +106,8 @@ _EXPORTS = {
     "formats.read.detection": "Reader",
     "formats.read.time_lists": "read_times",
     "formats.write": "Writer",
+    "live.events": "LiveSentence LiveTail LiveTopic",
+    "live.stream": "LiveStream",
     "models": "Model load_model save_model",
     "prosody.features": "Features",
     "prosody.table": "GapTable",

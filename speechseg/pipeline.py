@@ -118,8 +118,8 @@ def find_sentences(
         if supplied.posteriors and transcript.words:
             tables = supplied.posteriors.add_to(transcript, tables)
         general += _missing_columns(transcript, tables, model, supplied)
-        sentences, about_words = _decode(transcript, tables, model, settings.sentences, jobs)
-        general = about_words + general
+        sentences, unread = _decode(transcript, tables, model, settings.sentences, jobs)
+        general = unread + general
     if transcript.edited and not settings.keeps_all:
         lost = "chapters" if settings.sentences is None else "sentences, words, speakers and chapters"
         warning = f"its corrected {lost} are being worked out afresh; `speechseg convert` keeps them"
@@ -211,7 +211,7 @@ def _decode(
                 table.words, prediction, own, options, model.threshold, language, hears_turns, model.mark_weights
             )
         )
-    warnings = _about_words(transcript, model) if unsettled else []
+    warnings = about_words(transcript, model) if unsettled else []
     if options.marks == "keep" and model.method.word_groups and model.knows(language):
         read = [
             (table, own, predictions[table]) for table, own in zip(tables, marks, strict=True) if table in predictions
@@ -231,7 +231,7 @@ def _doubts(channels: Sequence[tuple[GapTable, Marks, Prediction]]) -> list[str]
     return []
 
 
-def _about_words(transcript: Transcript, model: Model) -> list[str]:
+def about_words(transcript: Transcript, model: Model) -> list[str]:
     """Warnings for a model that cannot make use of these words."""
     if not model.method.word_groups:
         untimed = f"this {model.method.name} model reads no words, so it has nothing to go by without word times"

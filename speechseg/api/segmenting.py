@@ -2,7 +2,7 @@
 
 from functools import cache
 from numbers import Integral
-from typing import TypedDict, Unpack
+from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from numpy.typing import ArrayLike
 
@@ -11,12 +11,17 @@ from speechseg.api.reading import Words, as_transcript
 from speechseg.errors import UsageError
 from speechseg.files import StrPath
 from speechseg.language import language_code
+from speechseg.live.options import DELAY, TOPIC_DELAY, LiveOptions
 from speechseg.models import Model, load_model
 from speechseg.pipeline import Settings, find_sentences, finish
 from speechseg.sentence.decode.decoder import MarkUse, SentenceOptions
 from speechseg.supplied import FeatureInput, Supplied
 from speechseg.topic import TopicOptions
 from speechseg.transcript import Segmentation
+
+if TYPE_CHECKING:
+    from speechseg.api.writing import TidyKeywords
+    from speechseg.live.stream import LiveStream
 
 
 class SegmenterKeywords(TypedDict, total=False):
@@ -89,6 +94,26 @@ class Segmenter:
         own = self._settings
         settings = Settings(None, own.topics or TopicOptions(), own.language, own.run_pipes)
         return self._run(settings, words, audio, num_topics)
+
+    def live(
+        self,
+        *,
+        delay: int = DELAY,
+        provisional: bool = False,
+        topic_delay: int = TOPIC_DELAY,
+        **tidying: "Unpack[TidyKeywords]",
+    ) -> "LiveStream":
+        """A new stream, which is fed words as they arrive. Any number of streams share this model.
+
+        A doubtful sentence end waits for up to `delay` more words, and a topic for `topic_delay`. With `provisional`,
+        each change to the open words is an event too. The other keywords are those of `tidy`.
+        """
+        from speechseg.api.writing import write_options
+        from speechseg.live.stream import LiveStream
+        from speechseg.render.tidy import Tidier
+
+        options = LiveOptions(delay, provisional, topic_delay)
+        return LiveStream(self._model, self._settings, options, write_options(**tidying).tidy or Tidier())
 
     def _run(
         self,

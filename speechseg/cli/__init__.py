@@ -19,6 +19,7 @@ from speechseg.errors import SpeechsegError, UsageError
 COMMANDS = {
     "segment": "Find the sentences and topics in transcripts or recordings.",
     "convert": "Write a stored or corrected result in other formats.",
+    "live": "Find sentences and topics as the words arrive.",
     "topics": "Find topics, keeping the input's sentences as they are.",
     "train": "Train a sentence model on punctuated transcripts.",
     "score": "Score sentences or topics against a reference.",

@@ -40,6 +40,22 @@ ModelDir = Annotated[
     ),
 ]
 Device = Annotated[str, typer.Option("--device", metavar="cpu|cuda", help="Where the large model runs.")]
+MarkUse = Annotated[
+    str,
+    typer.Option(
+        metavar="keep|hint|ignore",
+        help="The input's sentence ends: keep them and add missing ones, weigh them as evidence, or remove them.",
+    ),
+]
+SentenceLength = Annotated[
+    float, typer.Option(metavar="X", help="Above 1 for longer sentences, below 1 for shorter ones.")
+]
+Threshold = Annotated[
+    float | None, typer.Option(metavar="P", help="Cut at this probability of an end. Default: the model's.")
+]
+MaxDuration = Annotated[float | None, typer.Option(metavar="S", help="Cut sentences that last longer.")]
+MaxChars = Annotated[int | None, typer.Option(metavar="N", help="Cut sentences with more characters.")]
+NoTopics = Annotated[bool, typer.Option("--no-topics", help="Find sentences only.")]
 Command = Callable[..., None]
 
 

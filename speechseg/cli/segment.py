@@ -1,11 +1,23 @@
 """`speechseg segment`: sentences and topics."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
-
-from speechseg.cli.flags import Audio, Device, FeatureTables, GivenPosteriors, Language, ModelDir, RunPipes
+from speechseg.cli.flags import (
+    Audio,
+    Device,
+    FeatureTables,
+    GivenPosteriors,
+    Language,
+    MarkUse,
+    MaxChars,
+    MaxDuration,
+    ModelDir,
+    NoTopics,
+    RunPipes,
+    SentenceLength,
+    Threshold,
+)
 from speechseg.cli.reading import with_read_options
 from speechseg.cli.recognising import ProgressLines, Whisper
 from speechseg.cli.running import BatchFlags, Inputs, run_batch, with_batch_flags
@@ -34,22 +46,12 @@ def command(
     features: FeatureTables = None,
     given_posteriors: GivenPosteriors = None,
     language: Language = None,
-    marks: Annotated[
-        str,
-        typer.Option(
-            metavar="keep|hint|ignore",
-            help="The input's sentence ends: keep them and add missing ones, weigh them as evidence, or remove them.",
-        ),
-    ] = "keep",
-    sentence_length: Annotated[
-        float, typer.Option(metavar="X", help="Above 1 for longer sentences, below 1 for shorter ones.")
-    ] = 1.0,
-    threshold: Annotated[
-        float | None, typer.Option(metavar="P", help="Cut at this probability of an end. Default: the model's.")
-    ] = None,
-    max_duration: Annotated[float | None, typer.Option(metavar="S", help="Cut sentences that last longer.")] = None,
-    max_chars: Annotated[int | None, typer.Option(metavar="N", help="Cut sentences with more characters.")] = None,
-    no_topics: Annotated[bool, typer.Option("--no-topics", help="Find sentences only.")] = False,
+    marks: MarkUse = "keep",
+    sentence_length: SentenceLength = 1.0,
+    threshold: Threshold = None,
+    max_duration: MaxDuration = None,
+    max_chars: MaxChars = None,
+    no_topics: NoTopics = False,
     writing: Writing,
     topic_flags: TopicFlags,
     read_options: "ReadOptions",

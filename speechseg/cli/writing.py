@@ -12,6 +12,15 @@ from speechseg.errors import UsageError
 if TYPE_CHECKING:
     from speechseg.formats.write import WriteOptions
 
+Clean = Annotated[bool, typer.Option("--clean", help="Leave out fillers, stutters and cut-off words.")]
+Numbers = Annotated[bool, typer.Option("--numbers", help="Write spoken numbers and amounts in digits.")]
+GlossaryFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Spellings to use: a line is `Term` or `Term = misheard, ...`.")
+]
+Rename = Annotated[list[str] | None, typer.Option(metavar="LABEL=NAME", help="Give a speaker a name. Can be repeated.")]
+LineChars = Annotated[int, typer.Option(metavar="N", help="Subtitles: characters on a line.")]
+CueLines = Annotated[int, typer.Option(metavar="N", help="Subtitles: lines in a cue.")]
+
 
 @dataclass(frozen=True)
 class Writing:
@@ -42,14 +51,10 @@ def _writing(
             "ffmetadata or html. Repeat it to give each -o its own, or one folder several.",
         ),
     ] = None,
-    clean: Annotated[bool, typer.Option("--clean", help="Leave out fillers, stutters and cut-off words.")] = False,
-    numbers: Annotated[bool, typer.Option("--numbers", help="Write spoken numbers and amounts in digits.")] = False,
-    glossary: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Spellings to use: a line is `Term` or `Term = misheard, ...`.")
-    ] = None,
-    rename: Annotated[
-        list[str] | None, typer.Option(metavar="LABEL=NAME", help="Give a speaker a name. Can be repeated.")
-    ] = None,
+    clean: Clean = False,
+    numbers: Numbers = False,
+    glossary: GlossaryFile = None,
+    rename: Rename = None,
     annotations: Annotated[
         bool, typer.Option("--annotations", help="Show the input's sounds, notes and italics, such as [laughs].")
     ] = False,
@@ -59,8 +64,8 @@ def _writing(
     posteriors: Annotated[
         bool, typer.Option("--posteriors", help="JSON Lines: give every word its probabilities of a sentence end.")
     ] = False,
-    line_chars: Annotated[int, typer.Option(metavar="N", help="Subtitles: characters on a line.")] = 42,
-    cue_lines: Annotated[int, typer.Option(metavar="N", help="Subtitles: lines in a cue.")] = 2,
+    line_chars: LineChars = 42,
+    cue_lines: CueLines = 2,
     cue_seconds: Annotated[float, typer.Option(metavar="S", help="Subtitles: the longest cue.")] = 7.0,
     cue_gap: Annotated[float, typer.Option(metavar="S", help="Subtitles: the least gap between cues.")] = 0.0,
     reading_speed: Annotated[
@@ -83,7 +88,7 @@ def _writing(
         clean=clean,
         numbers=numbers,
         glossary=glossary,
-        rename=_names(rename or []),
+        rename=new_names(rename or []),
         annotations=annotations,
         timestamps=timestamps,
         posteriors=posteriors,
@@ -98,7 +103,7 @@ def _writing(
     return Writing(_targets(output or ["-"], format or []), options, reference, reference_topics, glossary)
 
 
-def _names(pairs: list[str]) -> dict[str, str]:
+def new_names(pairs: list[str]) -> dict[str, str]:
     names: dict[str, str] = {}
     for pair in pairs:
         label, _, name = (part.strip() for part in pair.partition("="))

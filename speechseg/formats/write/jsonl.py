@@ -16,8 +16,8 @@ def render(segmentation: Segmentation, options: WriteOptions) -> str:
     language = "" if segmentation.language is None else f', "language": {_string(segmentation.language)}'
     model = "" if segmentation.model is None else f', "model": {_string(segmentation.model)}'
     edited = ', "edited": true' if segmentation.edited else ""
-    sentences = ", ".join([_sentence(sentence, options.posteriors) for sentence in segmentation.sentences])
-    topics = ", ".join(map(_topic, segmentation.topics))
+    sentences = ", ".join([sentence_object(sentence, options.posteriors) for sentence in segmentation.sentences])
+    topics = ", ".join(map(topic_object, segmentation.topics))
     return one_line(
         f'{{"version": {VERSION}, "recording": {_string(segmentation.recording)}{language}{model}{edited}, '
         f'"sentences": [{sentences}], "topics": [{topics}]}}'
@@ -40,7 +40,7 @@ def _label(value: str | None) -> str:
     return "null" if value is None else _string(value)
 
 
-def _sentence(sentence: Sentence, with_posteriors: bool) -> str:
+def sentence_object(sentence: Sentence, with_posteriors: bool) -> str:
     words = []
     display, last = sentence.display, len(sentence.words) - 1
     for index, word in enumerate(sentence.words):
@@ -88,8 +88,8 @@ def _annotation(note: Annotation) -> str:
     return f'{{"text": {_string(note.text)}, "side": "{note.side}"{times}{alone}}}'
 
 
-def _topic(topic: Topic) -> str:
-    subtopics = f', "subtopics": [{", ".join(map(_topic, topic.subtopics))}]' if topic.subtopics else ""
+def topic_object(topic: Topic) -> str:
+    subtopics = f', "subtopics": [{", ".join(map(topic_object, topic.subtopics))}]' if topic.subtopics else ""
     summary = f', "summary": {_string(topic.summary)}' if topic.summary else ""
     return (
         f'{{"start": {_number(topic.start)}, "end": {_number(topic.end)}, "first_sentence": {topic.first_sentence}, '

@@ -76,14 +76,15 @@ def _with_visible_braces(text: str) -> str:
 def render_vtt(segmentation: Segmentation, options: WriteOptions) -> str:
     """Speakers go in voice tags, which players do not display."""
     named = names_speakers(segmentation.sentences)
-    blocks = ["WEBVTT\n\n"]
-    for cue in _cues(segmentation, options):
-        turns = [(line.speaker, DASH + _marked_up(line, _escaped)) for line in cue.lines]
-        if not cue.shared:
-            turns = [(cue.lines[0].speaker, "\n".join(_marked_up(line, _escaped) for line in cue.lines))]
-        lines = [f"<v {_escaped(plain(speaker))}>{text}</v>" if named and speaker else text for speaker, text in turns]
-        blocks.append("\n".join([f"{_time(cue.start, '.')} --> {_time(cue.end, '.')}", *lines, "", ""]))
-    return "".join(blocks)
+    return "WEBVTT\n\n" + "".join(vtt_cue(cue, named) for cue in _cues(segmentation, options))
+
+
+def vtt_cue(cue: Caption, named: bool) -> str:
+    turns = [(line.speaker, DASH + _marked_up(line, _escaped)) for line in cue.lines]
+    if not cue.shared:
+        turns = [(cue.lines[0].speaker, "\n".join(_marked_up(line, _escaped) for line in cue.lines))]
+    lines = [f"<v {_escaped(plain(speaker))}>{text}</v>" if named and speaker else text for speaker, text in turns]
+    return "\n".join([f"{_time(cue.start, '.')} --> {_time(cue.end, '.')}", *lines, "", ""])
 
 
 def _escaped(text: str) -> str:

@@ -1,0 +1,154 @@
+"""`speechseg live`: sentences and topics as the words arrive."""
+
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from speechseg.cli import messages
+from speechseg.cli.flags import (
+    Device,
+    Language,
+    MarkUse,
+    MaxChars,
+    MaxDuration,
+    ModelDir,
+    NoTopics,
+    SentenceLength,
+    Threshold,
+)
+from speechseg.cli.writing import Clean, CueLines, GlossaryFile, LineChars, Numbers, Rename, new_names
+from speechseg.errors import InputError, Notice, UsageError
+from speechseg.live.options import DELAY, TOPIC_DELAY
+
+if TYPE_CHECKING:
+    from speechseg.live.events import Event
+
+SOURCE = "<stdin>"
+
+
+def command(
+    format: Annotated[str, typer.Option(metavar="text|jsonl|vtt", help="What to write on standard output.")] = "text",
+    delay: Annotated[
+        int, typer.Option(metavar="WORDS", help="The most words that a doubtful end waits for. Fewer is less accurate.")
+    ] = DELAY,
+    provisional: Annotated[
+        bool, typer.Option("--provisional", help="JSON Lines: also write the open words whenever they change.")
+    ] = False,
+    model: ModelDir = None,
+    device: Device = "cpu",
+    language: Language = None,
+    marks: MarkUse = "keep",
+    sentence_length: SentenceLength = 1.0,
+    threshold: Threshold = None,
+    max_duration: MaxDuration = None,
+    max_chars: MaxChars = None,
+    no_topics: NoTopics = False,
+    topic_delay: Annotated[
+        int, typer.Option(metavar="WORDS", help="Announce a topic within this many words of its start.")
+    ] = TOPIC_DELAY,
+    clean: Clean = False,
+    numbers: Numbers = False,
+    glossary: GlossaryFile = None,
+    rename: Rename = None,
+    line_chars: LineChars = 42,
+    cue_lines: CueLines = 2,
+) -> None:
+    """Write sentences as their words arrive on standard input.
+
+    It reads CTM rows, JSON words, and the streaming messages of Vosk, Deepgram, AWS, Google and others. The end of the
+    input, Ctrl-C and SIGTERM all write out the words that are still open.
+    """
+    with _deferred_interrupts() as interrupted:
+        from speechseg.api.segmenting import Segmenter
+        from speechseg.formats.write import WriteOptions
+        from speechseg.live.following import Pacer, with_ticks
+        from speechseg.live.lines import LineParser, NewRecording, lines_of
+        from speechseg.live.output import EventWriter
+
+        if provisional and format != "jsonl":
+            raise UsageError("--provisional needs --format jsonl, since text that has been written cannot be replaced")
+        writer = EventWriter(format, WriteOptions(line_chars=line_chars, cue_lines=cue_lines))
+        use: Any = marks
+        segmenter = Segmenter(
+            model,
+            marks=use,
+            language=language,
+            sentence_length=sentence_length,
+            threshold=threshold,
+            max_duration=max_duration,
+            max_chars=max_chars,
+            topics=not no_topics,
+            device=device,
+        )
+        new_stream = partial(
+            segmenter.live,
+            delay=delay,
+            provisional=provisional,
+            topic_delay=topic_delay,
+            clean=clean,
+            numbers=numbers,
+            glossary=glossary,
+            rename=new_names(rename or []),
+        )
+
+        def write(events: "Iterable[Event]") -> None:
+            for event in events:
+                if isinstance(event, Notice):
+                    messages.warn(event)
+                else:
+                    _put(writer.render(event))
+
+        stream, heard, faults = new_stream(), 0, 0
+        pacer = Pacer(stream)
+        _put(writer.header)
+        # A thread that waits on the buffered reader would hold its lock, and so keep the interpreter from exiting.
+        source = getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)
+        try:
+            for item in with_ticks(LineParser(SOURCE).items(lines_of(source.read)), interrupted):
+                if isinstance(item, NewRecording):
+                    if stream.heard:
+                        write(stream.flush())
+                        heard, stream = heard + stream.heard, new_stream()
+                        pacer = Pacer(stream)
+                    _put(writer.new_recording(item.name))
+                elif isinstance(item, Notice):
+                    faults += 1
+                    messages.warn(item)
+                else:
+                    write(pacer.feed(item))
+        finally:
+            write(stream.flush())
+    if interrupted():
+        raise KeyboardInterrupt
+    if faults and not heard + stream.heard:
+        raise InputError("no words could be read", SOURCE)
+
+
+def _put(text: str) -> None:
+    if text:
+        print(text, end="", flush=True)
+
+
+@contextmanager
+def _deferred_interrupts() -> Iterator[Callable[[], bool]]:
+    """Yields whether Ctrl-C or SIGTERM has come. Raised in the middle of a step, it could lose or repeat words."""
+    received = threading.Event()
+
+    def note(*_: object) -> None:
+        if received.is_set():
+            raise KeyboardInterrupt
+        received.set()
+
+    in_main = threading.current_thread() is threading.main_thread()
+    before = {number: signal.signal(number, note) for number in (signal.SIGINT, signal.SIGTERM) if in_main}
+    try:
+        yield received.is_set
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

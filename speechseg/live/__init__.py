@@ -1,0 +1,1 @@
+"""Sentences and topics as the words arrive, from the features, model and decoder that whole recordings get."""

@@ -1,0 +1,144 @@
+"""From the bytes of a pipe to what a live stream is fed: CTM rows, JSON values, or lines of plain words."""
+
+import codecs
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from speechseg.errors import InputError, Notice
+from speechseg.formats.read.assembly.assemble import assemble
+from speechseg.formats.read.messages import Hypothesis
+from speechseg.formats.read.objects import from_object
+from speechseg.formats.read.parsing.ctm_rows import is_row, parse_rows
+from speechseg.formats.read.parsing.fields import is_header, is_number, quoted, split_spaces
+from speechseg.live.messages import hypotheses_of
+from speechseg.transcript import Word
+
+CHUNK = 1 << 16
+# A line or a JSON value is taken to have ended at this many characters, which bounds memory.
+LONGEST = 1 << 22
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"?')
+_LINE_END = re.compile(r"\r\n?|\n")
+_INTERIM = re.compile(r'"(?:partial"|is_?final"\s*:\s*false|is_?partial"\s*:\s*true)', re.IGNORECASE)
+_TEXTS = [re.compile(rf'"(?:{keys})"\s*:\s*"([^"\\]*)', re.IGNORECASE) for keys in ("transcript|text", "word|content")]
+
+
+@dataclass(frozen=True)
+class NewRecording:
+    """The CTM rows that follow are another recording's."""
+
+    name: str
+
+
+Item = Hypothesis | Notice | NewRecording
+
+
+def lines_of(read: Callable[[int], bytes | None]) -> Iterator[str]:
+    """Each line as soon as it has ended. The text is UTF-8 unless a byte-order mark says UTF-16."""
+    chunk = b""
+    while len(chunk) < 2 and (more := read(CHUNK)):
+        chunk += more
+    wide = chunk.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    decoder, held, after_return = codecs.getincrementaldecoder("utf-16" if wide else "utf-8")("replace"), "", False
+    while chunk:
+        if text := decoder.decode(chunk):
+            *lines, held = _LINE_END.split(held + (text.removeprefix("\n") if after_return else text))
+            after_return = text.endswith("\r")
+            if len(held) > LONGEST:
+                lines, held = [*lines, held], ""
+            yield from lines
+        chunk = read(CHUNK) or b""
+    if held := held + decoder.decode(b"", final=True):
+        yield held
+
+
+class LineParser:
+    """A broken line gives a Notice that names it, and whatever words can be found in it."""
+
+    def __init__(self, source: str) -> None:
+        self._source, self._number = source, 0
+        self._json: list[str] = []
+        self._depth = self._size = 0
+        self._row: list[str] = []
+        """The last good CTM row."""
+        self._kind = ""
+
+    def items(self, lines: Iterable[str]) -> Iterator[Item]:
+        for line in lines:
+            self._number += 1
+            line = line.lstrip("\ufeff").rstrip()
+            # Vosk spreads a message over several lines. One that starts anything else shows that it was cut short.
+            if self._json and line and (line[0] not in ' \t"}]' or self._size > LONGEST):
+                yield from self._value()
+            if "\ufffd" in line:
+                yield self._notice("some bytes are not UTF-8, and were replaced")
+            if self._json or re.match(r'\s*(\{\s*("|\}|$)|\[\s*\{)', line):
+                bare = _STRING.sub("", line)
+                self._json.append(line)
+                self._size += len(line) + 1
+                self._depth += bare.count("{") + bare.count("[") - bare.count("}") - bare.count("]")
+                if self._depth <= 0:
+                    yield from self._value()
+            elif line.strip("[], \t") and not line.lstrip().startswith((";;", "#")):
+                yield from self._line(line)
+        if self._json:
+            yield from self._value()
+
+    def _value(self) -> Iterator[Item]:
+        text = "\n".join(self._json).rstrip(",")
+        first = self._number - len(self._json) + (self._depth <= 0)
+        self._json, self._depth, self._size, self._kind = [], 0, 0, "json"
+        try:
+            yield from hypotheses_of(text)
+        except InputError as error:
+            found = ([found[0] for found in [_TEXTS[0].findall(text)] if found], _TEXTS[1].findall(text))
+            words = "" if _INTERIM.search(text) else max((" ".join(each) for each in found), key=len)
+            yield self._notice(error.cause + ("; its words were kept, with estimated times" if words else ""), first)
+            yield from self._words(words)
+
+    def _line(self, line: str) -> Iterator[Item]:
+        row = line.split()
+        if len(row) > 2 and not is_row(row) and is_header(row):
+            return
+        if is_row(row) or (self._kind == "ctm" and row[0] == self._row[0]) or self._is_broken_row(row):
+            yield from self._ctm(line, row)
+        elif self._kind in ("ctm", "json"):
+            yield self._notice(f"{quoted(line)} is neither a CTM row nor JSON, and was skipped")
+        else:
+            if not self._kind:
+                yield self._notice("this is neither a CTM row nor JSON, so such lines are read as plain words")
+            self._kind = "text"
+            yield from self._words(line)
+
+    def _is_broken_row(self, row: list[str]) -> bool:
+        return self._kind != "text" and len(row) in (5, 6) and any(map(is_number, row[2:4]))
+
+    def _ctm(self, line: str, row: list[str]) -> Iterator[Item]:
+        if is_row(row):
+            if not self._row or row[0] != self._row[0]:
+                yield NewRecording(row[0])
+            self._row, self._kind = row, "ctm"
+        try:
+            for word in assemble("", parse_rows([(self._number, line)], split_spaces)).words:
+                yield Hypothesis((word,), True, word.channel)
+        except InputError as error:
+            # Two rows may have run together, or a field may be missing or mangled.
+            names = self._row[:2]
+            texts = [field for field in row[2:] if field not in names and any(map(str.isalpha, field))]
+            texts = [text for text in texts if not text[0].isdigit()] or row[4:5]
+            kept = f"; {quoted(' '.join(texts))} was kept, with estimated times" if texts else ""
+            yield self._notice(error.cause + kept)
+            channel = row[1] if len(row) >= 5 or not names else names[1]
+            if texts:
+                yield Hypothesis(tuple(Word(text[:200], channel=channel) for text in texts), True, channel)
+
+    def _words(self, text: str) -> Iterator[Item]:
+        try:
+            if words := from_object(text).words:
+                # A line's end is no paragraph's end.
+                yield Hypothesis((*words[:-1], replace(words[-1], closes="utterance")), True)
+        except InputError as error:
+            yield self._notice(error.cause)
+
+    def _notice(self, message: str, number: int | None = None) -> Notice:
+        return Notice(f"{self._source}:{number or self._number}: {message}", "input")
