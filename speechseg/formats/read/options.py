@@ -11,7 +11,7 @@ class ReadOptions:
     format: str | None = None
     """A key of READERS; None detects the format from the content."""
     encoding: str | None = None
-    """None tells UTF-8, UTF-16, UTF-32 and Windows-1252 apart."""
+    """None tells the Unicode encodings apart, and guesses a legacy code page."""
     phones: StrPath | None = None
     """A phone CTM, or a folder of them named by recording."""
     speakers: StrPath | None = None

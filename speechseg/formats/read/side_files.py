@@ -17,6 +17,7 @@ from speechseg.formats.read.parsing.kaldi_tables import KaldiTables, existing
 from speechseg.formats.read.parsing.row_index import RowIndex
 from speechseg.formats.read.readers import rttm
 from speechseg.formats.read.readers.ctm import CtmFile
+from speechseg.tokens import is_named
 from speechseg.transcript import Phone, Transcript, Word
 
 Aliases = dict[str, str]
@@ -144,6 +145,8 @@ class SideFiles:
             labelled |= {id(w): replace(w, speaker=t.speaker if t else None) for w, t in zip(words, found, strict=True)}
         if not any(word.speaker for word in labelled.values()):
             return _warned(transcript, f"{path} was not used, because no speaker turn in it lies near a word")
+        if named := next((word.speaker for word in transcript.words if word.closes and is_named(word.speaker)), None):
+            transcript = _warned(transcript, f"the speakers in {path} replace the input's own, such as {quoted(named)}")
         sentences = []
         for sentence in transcript.sentences:
             words = [labelled[id(word)] for word in sentence.words]

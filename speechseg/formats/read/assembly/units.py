@@ -26,9 +26,9 @@ SAMPLE_ROWS = 200
 SLOWEST, SLOWEST_OF_FEW, FASTEST = 30, 200, 30
 FEW_WORDS_SECONDS = 2.5
 _NAMED = (
-    (1000, re.compile(r"(?:[^A-Za-z]ms|[a-z]Ms|(?i:millis(?:econds)?|msecs?))[)\]]?$")),
+    (1000, re.compile(r"(?:[^A-Za-z](?i:ms)|[a-z]Ms|(?i:millis(?:econds)?|msecs?))[)\]）]?$")),
     (10**7, re.compile(r"(?i:ticks)$")),
-    (1, re.compile(r"(?:[^A-Za-z]s|(?i:secs?|seconds))[)\]]?$")),
+    (1, re.compile(r"(?:[^A-Za-z][sS]|(?i:secs?|seconds))[)\]）]?$")),
 )
 
 

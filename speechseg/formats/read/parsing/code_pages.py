@@ -61,7 +61,7 @@ class GuessingDecoder(codecs.BufferedIncrementalDecoder):
                 self._encoding = self._encoding if text.isascii() else "utf-8"
                 self._line += text.count("\n")
                 return text, used
-            if self._encoding is None and not _is_mostly_utf8(data):
+            if self._encoding is None and not _is_mostly_utf8(_mended(data)):
                 self._encoding = guess_code_page(data)
                 self._legacy = codecs.getincrementaldecoder(self._encoding)("surrogateescape")
         if self._legacy is not None:
@@ -79,7 +79,7 @@ class GuessingDecoder(codecs.BufferedIncrementalDecoder):
         self._line += text.count("\n")
         return text
 
-    def warnings(self) -> list[str]:
+    def warnings(self) -> list[Notice]:
         name = (LATIN | OTHER).get(self._encoding or "", "UTF-8")
         guess = f"is not UTF-8 and was read as {name}, which is a guess; if letters look wrong, give --encoding"
         count = f"{self._broken:,} bytes are" if self._broken > 1 else "1 byte is"
@@ -118,7 +118,7 @@ def guess_code_page(data: bytes) -> str:
     for page in pages:
         texts.setdefault(codecs.getincrementaldecoder(page)("replace").decode(sample), page)
     faults = {text: _misfits(text) for text in texts}
-    likely = [text for text in texts if faults[text] <= min(faults.values()) * 1.5 + len(runs) // 50]
+    likely = [text for text in texts if faults[text] <= min(faults.values()) * 1.5 + sum(map(len, runs)) // 50]
     if pages is OTHER and len(likely) > 1:
         from charset_normalizer import from_bytes
 
@@ -149,4 +149,11 @@ def _misfits(text: str) -> int:
             # Final forms stand only last, and half-width kana are what other scripts become in Shift JIS.
             count += (kind == "Lu" and before.islower()) or "\uff61" <= character <= "\uff9f"
             count += character in "ςךםןףץة" and after.isalpha()
+            count += "\u4e00" <= character <= "\u9fff" and not _is_common_han(character)
     return count
+
+
+def _is_common_han(character: str) -> bool:
+    """Each national standard puts its everyday characters first. Almost any two bytes are a rare one in GB 18030."""
+    ends = {"gb2312": b"\xd8", "big5": b"\xc7", "shift_jis": b"\x99"}
+    return any(b"" < character.encode(standard, "ignore") < end for standard, end in ends.items())

@@ -105,5 +105,4 @@ def _decoder(first: bytes, encoding: str | None) -> codecs.IncrementalDecoder:
     even, odd = first[:4096:2].count(0), first[1:4096:2].count(0)
     if max(even, odd) > max(len(first[:4096]) / 16, 8 * min(even, odd), 1):
         return codecs.getincrementaldecoder("utf-16-be" if even > odd else "utf-16-le")()
-    # In whisper.cpp's JSON, every character outside ASCII may be split between tokens.
-    return GuessingDecoder("utf-8" if re.search(rb'"systeminfo"|"offsets"', first[:4096]) else None)
+    return GuessingDecoder()

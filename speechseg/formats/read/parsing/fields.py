@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
+from unicodedata import normalize
 
 from speechseg.errors import InputError
 from speechseg.formats import limits
@@ -115,7 +116,9 @@ def language_code(name: str | None) -> str | None:
 def column_name(heading: str) -> str | None:
     """What a column holds, from its heading in any usual spelling: "Start time (s)" is "start"."""
     bare = re.sub(
-        r"[(\[].*[)\]]|(?:[_ ]s|[_ ]?(?:ms|msecs?|secs?|(?:milli)?seconds))$|[^a-z0-9]", "", heading.strip().lower()
+        r"[(\[].*[)\]]|(?:[_ ]s|[_ ]?(?:ms|msecs?|secs?|(?:milli)?seconds))$|[^a-z0-9]",
+        "",
+        normalize("NFKC", heading).strip().lower(),
     )
     return _COLUMN_NAMES.get(bare)
 

@@ -71,6 +71,8 @@ class Node:
     def get(self, *keys: str) -> Node:
         """The first of the keys, or attributes, that has a value."""
         value = self.value
+        if value is None or type(value) in (list, tuple, str):
+            return Node(None, keys[0], self)
         if type(value) is dict or isinstance(value, Mapping):
             for key in keys:
                 if (found := value.get(key)) is not None:

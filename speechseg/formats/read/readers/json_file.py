@@ -34,8 +34,7 @@ _BARE_TEXT = Dialect(BARE_TEXT.sign, partial(described.read, BARE_TEXT))
 LINE_BY_LINE = (saved_result, lhotse)
 """These name their recordings, so a file of them may be any size."""
 WRAPPER_DEPTH = 4
-LOOKED_AT = 40
-"""A log may open with many messages that hold no words."""
+LOOKED_AT = 8
 MOST_READINGS = 6
 
 # A code fence or a comment above an object is an error to report, and no reason to read the file as prose.
@@ -104,15 +103,21 @@ def read_nodes(nodes: list[Node], name: str, contents: Contents) -> list[Result]
     raise InputError("is JSON, but not a transcript in any layout that is known")
 
 
+def _sample(nodes: list[Node]) -> list[Node]:
+    """Some from the start and some from all over, since many messages of a log hold no words."""
+    # An odd step does not fall in with messages that alternate.
+    return nodes[:LOOKED_AT] + nodes[LOOKED_AT :: len(nodes) // LOOKED_AT | 1]
+
+
 def _candidates(nodes: list[Node]) -> Iterator[tuple[Dialect, tuple[str, ...]]]:
     """Each dialect that could read the values, with the keys that lead to its part of them."""
     for dialects in (DIALECTS, [_BARE_TEXT]):
         for depth in range(WRAPPER_DEPTH + 1):
             parts: dict[tuple[str, ...], list[Node]] = {}
-            for keys, inner in (found for node in nodes[:LOOKED_AT] for found in _below(node, depth)):
-                parts.setdefault(keys, []).extend(inner.items()[:LOOKED_AT] if inner.is_list and depth else [inner])
+            for keys, inner in (found for node in _sample(nodes) for found in _below(node, depth)):
+                parts.setdefault(keys, []).extend(_sample(inner.items()) if inner.is_list and depth else [inner])
             for keys, inners in parts.items():
-                if dialect := next((each for each in dialects if any(map(each.matches, inners[:LOOKED_AT]))), None):
+                if dialect := next((each for each in dialects if any(map(each.matches, _sample(inners)))), None):
                     yield dialect, keys
 
 

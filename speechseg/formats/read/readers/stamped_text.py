@@ -102,7 +102,7 @@ def read(source: InputFile, options: ReadOptions) -> Iterator[Result]:
         elif not _NOTICE.fullmatch(line):
             passages[-1].lines.append(line)
     named = "name" in pattern.groupindex
-    spoken = [lines for passage in passages[1:] if (lines := list(filter(None, passage.lines)))]
+    spoken = [own for passage in passages[1:] if (own := list(filter(None, passage.lines)))]
     if (
         pattern is _HEADINGS[0]
         and all(len(lines) > 1 for lines in spoken)

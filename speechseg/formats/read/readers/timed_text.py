@@ -18,6 +18,7 @@ _TIMED = re.compile(
     rf"[\[(] *({fields.CLOCK}|(?:{_SECONDS})(?=s|{RANGE}))s?(?:{RANGE}({fields.CLOCK}|{_SECONDS})s?)? *[\])]:?\s*"
 )
 _TOPIC = re.compile(rf"## .* \({fields.CLOCK}-{fields.CLOCK}\)")
+_LRC_TAG = re.compile(r"\[(?:ar|al|ti|au|by|re|ve|length):[^]]*\]")
 _LABEL = re.compile(r"([^:]{1,40}):(?:\s+|$)")
 
 Line = tuple[float | None, float | None, str]
@@ -25,7 +26,7 @@ Line = tuple[float | None, float | None, str]
 
 
 def matches(source: InputFile) -> bool:
-    lines = [line for line in source.head_lines if not line.startswith("#")]
+    lines = [line for line in source.head_lines if not (line.startswith("#") or _LRC_TAG.fullmatch(line))]
     timed = [_TIMED.match(line) is not None for line in lines]
     # Where a stamp starts each paragraph, the lines after it are wrapped text.
     return 2 * sum(timed) > len(lines) or (timed[:1] == [True] and sum(timed) > 1 and 10 * sum(timed) > len(lines))
@@ -42,10 +43,10 @@ def read(source: InputFile, options: ReadOptions) -> Iterator[Result]:
             except InputError as error:
                 raise fields.locate(error, line_number) from None
             recordings[-1][1].append((start, end, line[timed.end() :]))
-        elif not (line.startswith("## ") and _TOPIC.fullmatch(line[:1000])):
+        elif not (_TOPIC.fullmatch(line[:1000]) or _LRC_TAG.fullmatch(line)):
             lines = recordings[-1][1]
-            start, end, text = lines.pop() if lines and lines[-1][0] is not None else (None, None, "")
-            lines.append((start, end, f"{text} {line}".strip()))
+            above = lines.pop() if lines and lines[-1][0] is not None else (None, None, "")
+            lines.append((*above[:2], f"{above[2]} {line}".strip()))
     for name, lines in recordings if recordings[0][1] else recordings[1:]:
         yield assemble(name, flatten(utterances(lines)), "captions")
 
@@ -56,7 +57,9 @@ def utterances(lines: list[Line]) -> Iterator[Utterance]:
     regulars = recurring(names)
     believed = {name for name in names if name in regulars or is_name(name)}
     if 2 * sum(name in believed for name in names) <= sum(start is not None for start, _, _ in lines):
-        labels = [None] * len(lines)
+        # Some files name a speaker only at a change.
+        in_turn = len(set(filter(is_name, names))) > 1 and any(map(is_name, regulars))
+        labels = [label if label and in_turn and is_name(label[1]) else None for label in labels]
     speaker = None
     for (start, end, text), label in zip(lines, labels, strict=True):
         if label:

@@ -91,7 +91,8 @@ def _follow_one_another(groups: list[list[Utterance]]) -> bool:
     """Whether the rows of each id lie on one time line. Separate recordings would each start near zero."""
     if len(groups) < 2:
         return False
-    if all(len(group) == 1 for group in groups) and len({group[0].start for group in groups}) > len(groups) / 2:
+    firsts = [group[0].start for group in groups if group[0].start is not None]
+    if all(len(group) == 1 for group in groups) and 2 * len(set(firsts)) >= len(firsts) + bool(firsts):
         return True
     starts = [[each.start for each in group if each.start is not None] for group in groups]
     spans = sorted((min(times), max(times)) for times in starts if times)
@@ -166,6 +167,8 @@ class _Table:
         if (text := cells.get(name, "")) == ".":
             return None
         what = name if name == "duration" else f"{name} time"
+        if stated := re.fullmatch(r"(.*[0-9]) ?(m?s)", text):
+            return fields.checked_time(fields.number(stated[1], what) / (1000 if stated[2] == "ms" else 1), what)
         if self._units[name] != self._units["start"]:
             per_second = self._units[name] or per_second
         if per_second != 1 and fields.is_number(text):

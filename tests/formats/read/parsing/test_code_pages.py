@@ -4,6 +4,7 @@ from speechseg.formats.read.parsing import decoding
 from speechseg.transcript import join_words
 
 SENTENCES = [
+    ("cp932", "角度は２×θになる。この線の傾きは±１で、どちらも同じ円の上にあります。"),
     ("cp1252", "Il a dit qu’il viendrait à la fête après le dîner."),
     ("cp1252", "Wir müssen über die Brücke, weil die Straße gesperrt ist."),
     ("cp1252", "Mañana iremos al río con los niños. ¿Vienes?"),

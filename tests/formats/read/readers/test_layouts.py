@@ -426,3 +426,14 @@ def test_objects_from_sdks():
     proto = ProtoPlus(value=MESSAGES["google"](1, TEXT, WORDS, True))
     for given in (deepgram, attributes, attributes.results, proto):
         assert timed(from_object(given).words) == WORDS
+
+
+def test_the_last_message_of_each_of_sherpas_segments_stands(texts):
+    rows = [(0, [" SA"]), (0, [" SA", "IL"]), (1, [" ON"])]
+    message = {"is_final": False, "text": ""}
+    log = [message | {"segment": n, "start_time": n, "tokens": t, "timestamps": [0.1, 0.2][: len(t)]} for n, t in rows]
+    assert texts(lines(log)) == ["SAIL", "ON"]
+
+
+def test_two_recordings_in_one_log_are_noticed(read):
+    assert "the times start again in result 2" in read(lines([{"result": plain(WORDS)}] * 2)).warnings[0]

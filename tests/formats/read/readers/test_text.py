@@ -176,3 +176,9 @@ def test_stamps_are_times_however_they_are_written(read, line):
     words = read("\n".join(line.format(s=4 * n + 1, e=4 * n + 3, text=text) for n, text in enumerate(texts))).words
     assert [word.text for word in words] == " ".join(texts).split()
     assert [word.start for word in words[::2]] == [1, 5, 9, 13]
+
+
+def test_timed_lines_may_name_a_speaker_only_at_a_change(read):
+    said = ["Ines: sail", "on", "now", "Tom: no", "not", "yet", "Ines: why"]
+    words = read("[by:a tool]\n" + "".join(f"[0:0{n}] {text}\n" for n, text in enumerate(said))).words
+    assert [word.speaker for word in words] == ["Ines"] * 3 + ["Tom"] * 3 + ["Ines"]

@@ -10,7 +10,7 @@ from speechseg.formats.read.assembly.assemble import Result, assemble, by_channe
 from speechseg.formats.read.assembly.draft import Utterance, WordDraft
 from speechseg.formats.read.assembly.joining import Style
 from speechseg.formats.read.assembly.spelling import follow_text, join_pieces, letters, mark_continuations, shows_spaces
-from speechseg.formats.read.assembly.timing import end_by_next_start
+from speechseg.formats.read.assembly.timing import STEP_BACK, end_by_next_start
 from speechseg.formats.read.assembly.turns import Turn, best_turns, close_named_turns
 from speechseg.formats.read.assembly.words import is_unspaced, text_drafts
 from speechseg.formats.read.parsing.fields import checked_word, language_code
@@ -56,6 +56,11 @@ def _transcript(layout: JsonLayout, results: list[Node], name: str) -> Transcrip
         phrases = _settled(phrases, layout.resends)
         if any(phrase.interim for phrase in phrases) and len(results) > 1:
             warnings.append("ends with an interim result that was never made final; its words were kept")
+        if again := next((after for before, after in pairwise(phrases) if _starts_again(before, after)), None):
+            warnings.append(
+                f"the times start again in result {again.message + 1}, whose words were sorted in among the others; "
+                "keep each recording in a file of its own"
+            )
     words, style = drafts_of(layout, phrases)
     _label_from_turns(layout, results, words, unit.per_second)
     close_named_turns(words)
@@ -67,6 +72,15 @@ def _transcript(layout: JsonLayout, results: list[Node], name: str) -> Transcrip
 
 def _first_start(phrase: Phrase) -> float | None:
     return next((word.start for word in phrase.entries if word.text.strip()), None)
+
+
+def _starts_again(before: Phrase, after: Phrase) -> bool:
+    if before.message == after.message or not (before.entries and after.entries):
+        return False
+    last, first = before.entries[-1], after.entries[0]
+    if (last.speaker, last.channel) != (first.speaker, first.channel) or last.start is None or first.start is None:
+        return False
+    return first.start < last.start - STEP_BACK
 
 
 def _settled(phrases: list[Phrase], resends: bool) -> list[Phrase]:

@@ -70,6 +70,8 @@ class JsonLayout:
     """What the times of a phrase's words count from."""
     interim: Test = is_interim
     """Whether a message, or a phrase, will be replaced by a later one."""
+    serial: str = ""
+    """The number of a message's utterance, where the last message of each stands even if it is interim."""
     is_sound: Test | None = None
     streams: bool = False
     """A file may hold any number of results or messages."""

@@ -208,6 +208,7 @@ STREAMS = (
         start="start",
         offset="start_time",
         language="lang",
+        serial="segment",
         streams=True,
         pieces=True,
     ),
@@ -278,7 +279,7 @@ LAYOUTS = (
     ),
     JsonLayout(
         "FunASR",
-        lambda node: has("sentence_info timestamp.0.0")(node) or has("key", "text")(node),
+        lambda node: has("sentence_info timestamp.0.0")(node) or (has("key", "text")(node) and not is_row(node)),
         phrases="sentence_info",
         words=paired.funasr_words,
         start="start start_time timestamp.0.0",

@@ -37,7 +37,7 @@ def sherpa_tokens(result: Node) -> list[Node]:
 def funasr_words(phrase: Node) -> list[Node]:
     """`timestamp` has a `[start, end]` for each word or Chinese character of the text, or of `words`."""
     spans = phrase.get("timestamp", "timestamps").items()
-    if not spans or not spans[0].is_list or isinstance(spans[0].at(0).value, str):
+    if not spans or not spans[0].is_list or len(spans[0].value) != 2:
         return spans
     text = re.sub(r"<\|[^<>|]*\|>", "", phrase.get("text", "sentence").text())
     choices = (

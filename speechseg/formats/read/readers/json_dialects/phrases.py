@@ -152,6 +152,8 @@ def _places(layout: JsonLayout, results: Sequence[Node]) -> Iterator[_Place]:
             for node in nodes:
                 best = found if (found := node.find(layout.best)).is_object else node
                 interim = layout.interim(node) or (node is not result and layout.interim(result))
+                if interim and layout.serial and number + 1 < len(results):
+                    interim = result.find(layout.serial).value == results[number + 1].find(layout.serial).value
                 channel = str(index) if len(parts) > 1 else None
                 yield _Place(node, best, entries_of(layout, best), channel, interim, number)
 
