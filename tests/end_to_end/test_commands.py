@@ -188,6 +188,12 @@ def test_every_option_of_the_parts_has_a_flag(cli, ctm, monkeypatch):
     )
     assert cli("segment", *common.split(), "--lsa", 5, "--max-chars", 40).status == 0
     assert cli("topics", *common.split(), "--tiling", "vocabulary").status == 0
+    Path("times").write_text("0:30 Tax\n")
+    more = (
+        "a --subtopics --chapters times --more-chapters --events times --event-tolerance 3 --stop-list cues "
+        "--stemmer porter --sampler-steps 9 --sampler-epochs 3 --annealed-share 0.5 --max-move 2"
+    )
+    assert cli("topics", *more.split()).status == 0
     groups = [(job.read_options, job.write_options, job.settings.topics) for job in jobs]
     unreached = {
         field.name
