@@ -78,7 +78,11 @@ def finish(draft: PartialResult, model: Model | None, settings: Settings) -> Seg
     """The draft with its topics, if any are wanted, and its paragraphs."""
     if settings.topics is None:
         return with_paragraphs(draft.result)
-    [found] = segment_topics([draft.document], settings.topics, model.topic_prior if model else None)
+    document = draft.document
+    if model and settings.topics.method == "speech" and not settings.topics.unsupervised:
+        method = for_language(model, document.language or "en").method
+        document = replace(document, encoder=getattr(method, "encoder", None))
+    [found] = segment_topics([document], settings.topics, model.topic_prior if model else None)
     return draft.with_topics(found)
 
 

@@ -6,48 +6,60 @@ cd "$(dirname "$0")"
 
 # shellcheck disable=SC2034  # parse_options.sh and stages.sh read these
 {
-  help_message="Rebuilds the bundled topic prior and the word list for titles, and measures the topic methods.
-usage: $0 --corpora DIR --podcasts DIR [--stage N] [--stop-stage N]
-  --corpora   ami/, icsi/ and icsi25/ as marked CTMs with topic tables; earnings22/train.txt.gz;
-              clinical/, lectures/ and choi/ as .ref files; each in test/
-  --podcasts  a copy of github.com/thechangelog/transcripts
-Stages 0 to 3 rebuild and install the two files. Stages 4 and 5 write the tables of docs/topics.md to exp/."
+  help_message="Rebuilds the bundled topic prior and word vectors, and measures the topic methods.
+usage: $0 --corpora DIR [--stage N] [--stop-stage N]
+  --corpora   ami/, icsi/ and icsi25/ as marked CTMs with topic tables; chapters/SET/SPLIT.jsonl.xz;
+              text.tar.xz with en/*.txt; clinical/, lectures/ and choi/ as .ref files, each in test/ or dev/
+  --podcasts  is accepted and not used: recipes/titles now builds the word list for titles
+It needs torch, transformers and \"speechseg download large\", and fetches all-MiniLM-L6-v2 from Hugging Face.
+Stages 0 to 3 rebuild and install the files. Stages 4 and 5 write the tables of docs/topic-results.md to exp/."
   stage=0 stop_stage=100 force=false
 }
+# shellcheck disable=SC2034  # podcasts is only an option
 corpora='' podcasts=''
 . ../utils/parse_options.sh
 . ../utils/stages.sh
-for folder in corpora podcasts; do
-  require "$folder"
-  make_absolute "$folder"
-done
+require corpora
+make_absolute corpora
+package=../../speechseg/topic
 
 link_data() {
   mkdir -p data exp
   ln -sfn "$corpora" data/corpora
-  ln -sfn "$podcasts" data/podcasts
 }
 
-word_statistics() {
-  $train_cmd exp/log/word_statistics.log python3 local/word_statistics.py data/corpora data/podcasts exp/word_statistics.tsv
+step() {
+  # shellcheck disable=SC2086  # train_cmd may have arguments
+  once "$1" $train_cmd "exp/log/$1.log" python3 "local/$1.py" "${@:2}"
+}
+
+prepare() {
+  step word_vectors data/corpora exp/word_vectors.npz
+  # The network's inputs come from the installed vectors.
+  cp exp/word_vectors.npz $package/
+  step prepare data/corpora data/prepared
 }
 
 train() {
-  $train_cmd exp/log/train.log python3 local/train.py conf/balance.toml data/corpora exp/prior.json
+  step train conf/balance.toml data/prepared exp/weights.json
+  step train_network data/prepared exp/network.npz
+  step train_openings data/prepared exp/openings.npy
 }
 
 install() {
-  cp exp/prior.json ../../speechseg/topic/prior/
-  cp exp/word_statistics.tsv ../../speechseg/topic/titles/
+  python3 local/assemble.py conf exp/weights.json exp/prior.json
+  cp exp/prior.json exp/network.npz exp/openings.npy $package/prior/
 }
 
 tables() {
-  python3 local/evaluate.py "$1" data/corpora >"exp/$1.md"
+  for name; do
+    python3 local/evaluate.py "$name" data/corpora >"exp/$name.md"
+  done
 }
 
-run_stage 0 link_data "$corpora" "$podcasts"
-run_stage 1 word_statistics
-run_stage 2 train "$(cksum <conf/balance.toml)"
-run_stage 3 install
-run_stage 4 tables default
+run_stage 0 link_data "$corpora"
+run_stage 1 prepare
+run_stage 2 train
+run_stage 3 install "$(cat conf/*.toml | cksum)"
+run_stage 4 tables chapters default cues large
 run_stage 5 tables methods

@@ -48,7 +48,10 @@ def command(
     features: FeatureTables = None,
     given_posteriors: GivenPosteriors = None,
     dev_phones: Annotated[Path | None, _flag("CTM", "The dev set's phones, if --phones lacks them.")] = None,
-    topics: Annotated[list[Path] | None, _flag("TSV", "Topic starts, to learn a topic prior too. Repeatable.")] = None,
+    topics: Annotated[
+        list[Path] | None,
+        _flag("PATH", "A table of topic starts, or chaptered text, to learn a topic prior. Repeatable."),
+    ] = None,
     without: Annotated[
         list[str] | None,
         _flag("NAMES", "Leave out columns, or the groups lexical, tags, pause, pitch, duration, energy, turns."),

@@ -16,6 +16,7 @@ CUE_GROUPS = (
     "speakers",
     "words",
     "cohesion",
+    "meaning",
     "pitch",
     "energy",
     "layout",

@@ -218,7 +218,8 @@ def _document(
     transcript: Transcript, examples: Sequence[Example], topics: Sequence[tuple[float, str]], tracks: Tracks
 ) -> TopicDocument:
     if not transcript.timed:
-        raise InputError(f"the topics of {transcript.recording} are given by time, and it has none", transcript.source)
+        cause = f"the topics of {transcript.recording} are given by time, and it has none; give chaptered text instead"
+        raise InputError(cause, transcript.source)
     channels = []
     for example in examples:
         labels = np.append(example.labels[:-1], max(example.labels[-1], STATEMENT))

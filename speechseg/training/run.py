@@ -11,7 +11,7 @@ from typing import Any
 
 from speechseg.errors import InputError, Notice, UsageError, notices
 from speechseg.files import StrPath
-from speechseg.formats.read import ReadOptions, read_text, read_topic_table
+from speechseg.formats.read import ReadOptions, read_text
 from speechseg.language import base_code
 from speechseg.models import NAMED, Model, load_model
 from speechseg.prosody.features import POSTERIOR_COLUMNS
@@ -27,6 +27,7 @@ from speechseg.topic import train_prior
 from speechseg.training.checks import check_options, check_without
 from speechseg.training.corpus import Corpus, Item, SideInputs, read_corpus
 from speechseg.training.fit import dev_warnings, own_columns, size, train
+from speechseg.training.topic_labels import TopicLabels, read_topic_labels
 
 UNMARKED_TEXT = "no sentence ends: --text needs final marks such as . or ?, whatever --ends says"
 
@@ -82,7 +83,8 @@ def run(job: TrainingRun, monitor: Monitor) -> Model:
     check_options(method, options, job.given)
     if not _may_have_own_columns(job):
         check_without(options, ())
-    sources = _with_side_files(job, method)
+    labels = read_topic_labels(job.topics, job.sources.read.encoding, job.sources.language)
+    sources = _with_side_files(job, method, labels)
     options = replace(options, arpa=read_text(job.arpa) if job.arpa else None)
     warnings: list[Notice] = []
 
@@ -119,6 +121,11 @@ def run(job: TrainingRun, monitor: Monitor) -> Model:
 
     prior = None
     if job.topics:
+        for message in labels.warnings:
+            warn(message)
+        held_out = {example.recording for example in dev.examples}
+        for document in labels.chaptered:
+            (dev if document.recording in held_out else training).documents.append(document)
         if not training.documents:
             raise InputError("names none of the training recordings", ", ".join(map(str, job.topics)))
         options.progress(f"learning the topic prior from {len(training.documents)} recordings")
@@ -215,10 +222,8 @@ def _may_have_own_columns(job: TrainingRun) -> bool:
     return job.sources.supplied.features is not None or any(tables)
 
 
-def _with_side_files(job: TrainingRun, method: type[SentenceMethod]) -> SideInputs:
-    topics: dict[str, list[tuple[float, str]]] = {}
-    for path in job.topics:
-        topics |= read_topic_table(path)
+def _with_side_files(job: TrainingRun, method: type[SentenceMethod], labels: TopicLabels) -> SideInputs:
+    topics = labels.starts
     # Measuring audio takes longer than training most methods, so it is left out for those that learn nothing from it.
     align, measure = method.learns_from_times or bool(topics), method.learns_from_audio or bool(topics)
     return replace(job.sources, topics=topics, align=align, measure=measure)

@@ -41,8 +41,8 @@ def test_a_written_topic_does_not_open_by_referring_back(document):
 
 
 def test_a_cue_that_is_left_out_has_no_effect(document):
-    paused, plain = document(SAME, 2, timed=True, pauses={23: 4}), document(SAME, 2)
-    assert boundary(paused, without=("pause", "rate")) == boundary(plain) != 23
+    paused, plain = document(SAME, 2, timed=True, pauses={23: 4}), document(SAME, 2, timed=True)
+    assert boundary(paused, without=("pause", "rate")) == boundary(plain, without=("pause", "rate")) != 23
 
 
 def test_a_pause_hidden_in_the_last_word_is_seen(document):

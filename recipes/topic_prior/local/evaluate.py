@@ -1,20 +1,32 @@
-"""Print the tables of docs/topics.md, on the test sets. usage: evaluate.py default|methods CORPORA"""
+"""Print the tables of docs/topic-results.md, on the test sets. usage: evaluate.py TABLES CORPORA"""
 
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from statistics import mean
+from statistics import mean, median
 
-import numpy as np
+from cases import Case, written
+from chapters import chapters
 from meetings import SETUPS, meetings
 
+from speechseg.encoder import XLM_ROBERTA, load_encoder
+from speechseg.evaluation.boundaries import Counts
+from speechseg.evaluation.topics import TOLERANCES, match_within
 from speechseg.evaluation.windows import score_windows
-from speechseg.formats.read import ReadOptions, read_transcripts
-from speechseg.topic import METHODS, TopicDocument, TopicOptions, TopicResult, segment_topics
+from speechseg.language import stop_words
+from speechseg.registry import resolve
+from speechseg.topic import METHODS, TopicOptions
+from speechseg.topic.discourse import Discourse
+from speechseg.topic.prior.model import bundled_prior
+from speechseg.topic.search.request import Request
+from speechseg.topic.search.solve import Solution
 
+CHAPTERS = ("careers", "conversations", "explainers", "lessons")
+# The large model's encoder is slow, so it is measured on the first recordings of each set.
+LARGE_SAMPLE = {"careers": 12, "conversations": 3, "explainers": 15, "lessons": 12}
 SEEDS = range(5)
-WRITTEN = ("clinical", "lectures", "choi")
+WRITTEN = ("lectures", "clinical", "choi")
 LEFT_OUT = {
     "pause": ("pause",),
     "rate": ("rate",),
@@ -27,48 +39,25 @@ LEFT_OUT = {
 NEAR_WORDS = 75
 
 
-@dataclass
-class Case:
-    """A document, with its reference boundaries and its sentences' starts in the unit that is scored."""
-
-    document: TopicDocument
-    reference: set[int]
-    starts: Sequence[int]
-    length: int
-
-    @classmethod
-    def of(cls, document: TopicDocument, in_words: bool) -> "Case":
-        sentences = document.sentences
-        if sentences[0].start is None:
-            reference, starts, length = (
-                [t.first_sentence for t in document.topics],
-                range(len(sentences)),
-                len(sentences),
-            )
-        else:
-            units = [word for sentence in sentences for word in sentence.words] if in_words else sentences
-            times = np.sort([unit.start for unit in units])
-            reference = np.searchsorted(times, [topic.start - 0.001 for topic in document.topics]).tolist()
-            starts, length = np.searchsorted(times, [s.start - 0.001 for s in sentences]).tolist(), len(times)
-        boundaries = set(reference[1:]) - {0, length}
-        return cls(replace(document, count=len(boundaries) + 1), boundaries, starts, length)
-
-    def found(self, result: TopicResult) -> list[int]:
-        return [self.starts[topic.first_sentence] for topic in result.topics[1:]]
-
-
-def written(corpora: Path, name: str) -> list[Case]:
-    transcripts = read_transcripts(corpora / name / "test", ReadOptions(encoding="latin-1"))
-    return [Case.of(TopicDocument(t.recording, t.sentences, topics=t.topics), in_words=False) for t in transcripts]
-
-
-def spoken(corpora: Path, name: str, setup: str) -> list[Case]:
-    return [Case.of(document, in_words=setup != "reference") for document in meetings(corpora, name, "test", setup)]
-
-
-def run(cases: list[Case], counted: bool = True, **options: object) -> list[list[int]]:
+def solutions(cases: list[Case], counted: bool = True, **settings: object) -> list[Solution]:
+    """The search alone, as no table needs titles."""
+    options = TopicOptions(**settings)
     documents = [case.document if counted else replace(case.document, count=None) for case in cases]
-    return list(map(Case.found, cases, segment_topics(documents, TopicOptions(**options))))
+    requests = [Request.of(Discourse(document), options) for document in documents]
+    return resolve(METHODS.find(options.method).segment)(requests, options, bundled_prior())
+
+
+def placed(cases: list[Case], found: list[Solution]) -> list[list[int]]:
+    return [[case.starts[at] for at in solution.boundaries] for case, solution in zip(cases, found, strict=True)]
+
+
+def run(cases: list[Case], counted: bool = True, **settings: object) -> list[list[int]]:
+    return placed(cases, solutions(cases, counted, **settings))
+
+
+def f1(cases: list[Case], found: list[list[int]]) -> str:
+    counts = (match_within(sorted(c.reference), own, TOLERANCES["words"]) for c, own in zip(cases, found, strict=True))
+    return f"{100 * sum(counts, Counts()).f1:.1f}"
 
 
 def errors(cases: list[Case], *runs: list[list[int]]) -> str:
@@ -80,9 +69,9 @@ def no_boundary(cases: list[Case]) -> str:
     return errors(cases, [[] for _ in cases])
 
 
-def even(cases: list[Case]) -> str:
+def even(cases: list[Case]) -> list[list[int]]:
     counts = [len(case.reference) + 1 for case in cases]
-    return errors(cases, [[c.length * k // n for k in range(1, n)] for c, n in zip(cases, counts, strict=True)])
+    return [[c.length * k // n for k in range(1, n)] for c, n in zip(cases, counts, strict=True)]
 
 
 def row(*cells: object) -> None:
@@ -95,29 +84,66 @@ def table(*columns: str) -> None:
     print("|---" * len(columns) + "|")
 
 
+def chapter_tables(corpora: Path) -> None:
+    table("Set", "Recordings", "Even spacing", "F1", "No boundary", "Pk / WindowDiff", "Found / true")
+    judged = []
+    for name in CHAPTERS:
+        cases = list(chapters(corpora, name, "test"))
+        chosen = solutions(cases, counted=False)
+        found = placed(cases, chosen)
+        ratio = median((len(own) + 1) / case.document.count for case, own in zip(cases, found, strict=True))
+        scores = f1(cases, even(cases)), f1(cases, found), no_boundary(cases), errors(cases, found)
+        row(name, len(cases), *scores, f"{ratio:.2f}")
+        judged += judge(cases, chosen)
+    calibration(judged)
+
+
+def large_tables(corpora: Path) -> None:
+    """The last columns stand in for another language: English, with the cue words and the word vectors kept off."""
+    encoder = load_encoder(XLM_ROBERTA, "cpu")
+    table("Set", "Recordings", "Bundled", "Large", "No English weights", "The same, large")
+    for name, most in LARGE_SAMPLE.items():
+        cases, cells = list(chapters(corpora, name, "test", most)), []
+        for language in ("en", "und"):
+            for own in (None, encoder):
+                given = [replace(c, document=replace(c.document, language=language, encoder=own)) for c in cases]
+                cells.append(f1(cases, run(given, False, stop_list=tuple(stop_words("en")), stemmer="english")))
+        row(name, len(cases), *cells)
+
+
 def default_tables(corpora: Path) -> None:
-    sets = {"ICSI-25": spoken(corpora, "icsi25", "channels")}
-    sets |= {f"AMI, {setup}": spoken(corpora, "ami", setup) for setup in SETUPS}
-    sets |= {name: written(corpora, name) for name in WRITTEN}
+    sets = {"ICSI-25": meetings(corpora, "icsi25", "test", "channels")}
+    sets |= {f"AMI, {setup}": meetings(corpora, "ami", "test", setup) for setup in SETUPS}
+    sets |= {name: written(corpora, name, "test") for name in WRITTEN}
     table("Set", "No boundary", "Even spacing", "Count given", "Count chosen", "Found / true")
-    for name, cases in sets.items():
-        chosen = run(cases, counted=False)
+    judged = []
+    for name, unread in sets.items():
+        cases = list(unread)
+        counted, chosen = solutions(cases), run(cases, counted=False)
         ratio = sum(len(found) + 1 for found in chosen) / sum(len(case.reference) + 1 for case in cases)
-        row(name, no_boundary(cases), even(cases), errors(cases, run(cases)), errors(cases, chosen), f"{ratio:.2f}")
-    both = [sets["ICSI-25"], sets["AMI, channels"]]
+        scores = (errors(cases, found) for found in (even(cases), placed(cases, counted), chosen))
+        row(name, no_boundary(cases), *scores, f"{ratio:.2f}")
+        judged += judge(cases, counted) if name in ("ICSI-25", "AMI, channels") else []
+    calibration(judged)
+
+
+def cue_tables(corpora: Path) -> None:
+    both = [list(meetings(corpora, name, "test", "channels")) for name in ("icsi25", "ami")]
     table("Left out", "ICSI-25", "AMI")
     for name, groups in LEFT_OUT.items():
         row(name, *(errors(cases, run(cases, without=groups)) for cases in both))
     row("all learnt weights (`--unsupervised`)", *(errors(cases, run(cases, unsupervised=True)) for cases in both))
-    calibration(both[0] + both[1])
 
 
-def calibration(cases: list[Case]) -> None:
-    judged = [
-        (topic.confidence, any(abs(found - true) <= NEAR_WORDS for true in case.reference))
-        for case, result in zip(cases, segment_topics([case.document for case in cases]), strict=True)
-        for topic, found in zip(result.topics[1:], case.found(result), strict=True)
+def judge(cases: list[Case], found: list[Solution]) -> list[tuple[float, bool]]:
+    return [
+        (confidence, any(abs(case.starts[at] - true) <= NEAR_WORDS for true in case.reference))
+        for case, solution in zip(cases, found, strict=True)
+        for at, confidence in zip(solution.boundaries, solution.confidences, strict=True)
     ]
+
+
+def calibration(judged: Sequence[tuple[float, bool]]) -> None:
     table("Confidence", "Boundaries", f"Within {NEAR_WORDS} words of a true one")
     for low, high in ((0, 0.25), (0.25, 0.5), (0.5, 0.75), (0.75, 1)):
         hits = [hit for confidence, hit in judged if low <= min(confidence, 0.999) < high]
@@ -125,7 +151,7 @@ def calibration(cases: list[Case]) -> None:
 
 
 def method_tables(corpora: Path) -> None:
-    sets = [written(corpora, "clinical"), spoken(corpora, "icsi25", "reference")]
+    sets = [list(written(corpora, "clinical", "test")), list(meetings(corpora, "icsi25", "test", "reference"))]
 
     def method_row(name: str, measure: Callable[[list[Case]], str]) -> None:
         row(name, *map(measure, sets))
@@ -136,7 +162,7 @@ def method_tables(corpora: Path) -> None:
 
     table("Method", "Textbook", "ICSI-25")
     method_row("no boundary", no_boundary)
-    method_row("even spacing", even)
+    method_row("even spacing", lambda cases: errors(cases, even(cases)))
     method_row("`texttiling --tiling vocabulary`", measured("texttiling", tiling="vocabulary"))
     method_row("`texttiling --lsa 20`", measured("texttiling", lsa=20))
     method_row("`ui --theta0 0`", measured("ui", theta0=0))
@@ -145,4 +171,5 @@ def method_tables(corpora: Path) -> None:
 
 
 if __name__ == "__main__":
-    {"default": default_tables, "methods": method_tables}[sys.argv[1]](Path(sys.argv[2]))
+    makers = {"chapters": chapter_tables, "large": large_tables, "default": default_tables, "cues": cue_tables}
+    (makers | {"methods": method_tables})[sys.argv[1]](Path(sys.argv[2]))

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from cases import Case
+
 from speechseg.formats.read import read_topic_table, read_transcripts
 from speechseg.models import load_model
 from speechseg.pipeline import Settings, find_sentences
-from speechseg.topic import TopicDocument
 from speechseg.transcript import Topic, Transcript, Word
 
 # A microphone each; one microphone with a diariser's labels; one microphone and no labels.
@@ -17,16 +18,19 @@ SETUPS = ("channels", "diarised", "unlabelled")
 DIARISER_WINDOW, DIARISER_ERRORS = 1.5, 0.1
 
 
-def meetings(corpora: Path, corpus: str, split: str, setup: str) -> Iterator[TopicDocument]:
+def meetings(corpora: Path, corpus: str, split: str, setup: str) -> Iterator[Case]:
     """Sentences are the bundled model's, from the bare words; or with the set-up `reference`, the corpus's own."""
     topics = read_topic_table(corpora / corpus / f"{split}.topics.tsv")
+    held_out = () if corpus == "icsi25" else read_topic_table(corpora / "icsi25" / "test.topics.tsv")
+    wanted = topics.keys() - held_out
     model = load_model(None)
     settings = Settings(sentences=None) if setup == "reference" else Settings()
     for transcript in read_transcripts(corpora / corpus / f"{split}.ctm.gz"):
-        if transcript.recording in topics:
+        if transcript.recording in wanted:
             heard = transcript if setup == "reference" else as_recorded(transcript, setup)
             labels = [Topic(0, title, start) for start, title in topics[transcript.recording]]
-            yield replace(find_sentences(heard, model, settings).document, topics=labels)
+            document = replace(find_sentences(heard, model, settings).document, topics=labels)
+            yield Case.of(document, in_words=setup != "reference")
 
 
 def as_recorded(transcript: Transcript, setup: str) -> Transcript:

@@ -1,4 +1,4 @@
-"""Learn the boundary prior from the training topics of AMI and ICSI. usage: train.py BALANCE CORPORA OUTPUT"""
+"""Learn the logistic weights from the training topics of AMI and ICSI. usage: train.py BALANCE PREPARED OUTPUT"""
 
 import json
 import sys
@@ -6,13 +6,13 @@ import tomllib
 from dataclasses import replace
 from pathlib import Path
 
-from meetings import SETUPS, meetings
+from meetings import SETUPS
+from prepare import load
 
-from speechseg.formats.read import read_topic_table
 from speechseg.topic.cues.collect import CONDITIONS
 from speechseg.topic.prior.fitting import common_words, fit_prior
 from speechseg.topic.prior.model import Balance
-from speechseg.topic.prior.training import CUE_WORD_SHARE, blank_prior, labelled_examples, with_vocabulary
+from speechseg.topic.prior.training import CUE_WORD_SHARE, blank_prior, with_vocabulary
 
 # AMI has three times the meetings, and nearly all follow one script.
 CORPUS_WEIGHTS = {"ami": 1.0, "icsi": 1.5}
@@ -21,13 +21,12 @@ SETUP_WEIGHTS = {"channels": 0.6, "diarised": 0.3, "unlabelled": 0.3}
 MEETING_WORD_SHARE = 0.3
 
 
-def main(balance: Path, corpora: Path, output: Path) -> None:
-    held_out = read_topic_table(corpora / "icsi25" / "test.topics.tsv")
+def main(balance: Path, prepared: Path, output: Path) -> None:
     examples, common, occasional = [], [], set()
     for corpus, weight in CORPUS_WEIGHTS.items():
         for setup in SETUPS:
-            documents = [d for d in meetings(corpora, corpus, "train", setup) if d.recording not in held_out]
-            found = [replace(e, weight=weight * SETUP_WEIGHTS[setup]) for e in labelled_examples(documents)]
+            own = load(prepared, f"{corpus}-{setup}.train")
+            found = [replace(example, weight=weight * SETUP_WEIGHTS[setup]) for _, example in own]
             examples += found
         discourses = [example.discourse for example in found]
         common.append(set(common_words(discourses, CUE_WORD_SHARE, 5000)))

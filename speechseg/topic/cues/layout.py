@@ -1,9 +1,14 @@
 """Paragraph breaks and headings in written text."""
 
+from dataclasses import replace
+from itertools import compress
+
 import numpy as np
 
-from speechseg.topic.arrays import Flags, Floats
+from speechseg.topic.arrays import Flags, Floats, running_total
 from speechseg.topic.discourse import Discourse
+from speechseg.topic.records import TopicDocument
+from speechseg.transcript import Topic
 
 
 def closes(discourse: Discourse, *units: str) -> Flags:
@@ -39,3 +44,13 @@ def layout_cues(discourse: Discourse) -> dict[str, Floats]:
         "heading": np.where(opens > 0, 3.0 ** np.minimum(top - opens, 0), 0),
         "after_heading": after_heading.astype(float),
     }
+
+
+def topics_from_headings(document: TopicDocument) -> TopicDocument:
+    """For training: the top-level headings become the reference topics, and no heading stays in the text."""
+    discourse = Discourse(document)
+    body = heading_levels(discourse) == 0
+    opens = running_total(body)[layout_cues(discourse)["heading"] == 1]
+    firsts = sorted({0, *opens.tolist()} - {int(body.sum())}) if len(opens) else []
+    sentences = list(compress(document.sentences, body))
+    return replace(document, sentences=sentences, topics=[Topic(first) for first in firsts])

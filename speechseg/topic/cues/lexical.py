@@ -67,3 +67,39 @@ def _against_whole_windows(values: Floats, trust: Floats) -> Floats:
     mean = ratio(trust @ values, trust.sum())
     spread = np.sqrt(ratio(trust @ (values - mean) ** 2, trust.sum()))
     return np.clip((values - mean) / max(float(spread), 0.05), -4, 4)
+
+
+def recurrence_cues(discourse: Discourse) -> dict[str, Floats]:
+    """Whether the next sentence's terms belong with what came before or with what follows.
+
+    Each occurrence of a term is counted in the `window` terms before its sentence and in as many after it, against
+    the count that the term's frequency in the recording predicts.
+    """
+    terms, sentence, at = discourse.terms, discourse.sentence_of_term, discourse.term_offsets
+    span = len(terms) + 1
+    keys = np.sort(terms * span + np.arange(len(terms)))
+
+    def count(first: Indices, stop: Indices) -> Indices:
+        low, high = (np.searchsorted(keys, terms * span + np.clip(edge, 0, len(terms))) for edge in (first, stop))
+        return high - low
+
+    def summed(values: Floats) -> Floats:
+        return np.bincount(sentence, values, len(at)) / np.sqrt(np.append(np.diff(at), 0) + 2)
+
+    first, stop, reach = at[sentence], at[sentence + 1], 1500
+    covered = np.minimum(stop + reach, len(terms)) - np.maximum(first - reach, 0)
+    rate = (count(first - reach, stop + reach) + 0.5) / (covered + 200)
+    cues = {}
+    for window in (12, 50, 200):
+        before, after = (
+            np.log1p(found / (1 + 2 * window * rate))
+            for found in (count(first - window, first), count(stop, stop + window))
+        )
+        cues |= {
+            f"said_before_{window}": 2 * summed(before),
+            f"said_after_{window}": 2 * summed(after),
+            f"only_before_{window}": 3 * summed(before * (after == 0)),
+            f"only_after_{window}": 3 * summed(after * (before == 0)),
+        }
+    cues["first_said"] = summed((count(first - reach, first) == 0).astype(float))
+    return cues

@@ -1,6 +1,6 @@
 """A supervised local classifier (Hakkani-Tür et al., §1.2.2): each gap is judged alone, with no segment score.
 
-It is the logistic model of the boundary prior, on tf-idf cosine, lexical chains, cue words and the speech cues.
+It is the prior's logistic model, without the network, on tf-idf cosine, lexical chains, cue words and the speech cues.
 """
 
 from collections.abc import Sequence
@@ -18,6 +18,7 @@ def segment(requests: Sequence[Request], options: TopicOptions, prior: Prior) ->
     solutions = []
     for request in requests:
         discourse = request.discourse
-        odds = prior.log_odds(discourse, collect_cues(discourse, options.event_tolerance).without(options.without))
+        cues = collect_cues(discourse, options.event_tolerance).without(options.without)
+        odds = prior.log_odds(discourse, cues, prior.conditions[cues.condition])
         solutions.append(solve(request, peak_objective(discourse, odds, THRESHOLD, peak_spacing(request))))
     return solutions

@@ -1,9 +1,9 @@
 """A hidden Markov model of topics (Hakkani-Tür et al., §1.2.1; Yamron et al. 1998; Tür et al. 2001).
 
 Each topic passes through a start state, one of the topic states, and an end state, which emit whole sentences. The
-topic states are unigram models from k-means on the recording's own stretches. The start and end states are unigram
-models over common words, which the prior learnt from labelled topics. Every state is scored as a ratio to the
-background model. A topic is then one segment with the score
+topic states are unigram models from k-means: on the training corpus if the model learnt from labelled topics, else on
+the recording's own stretches. The start and end states are unigram models over common words, which the prior learnt.
+Every state is scored as a ratio to the background model. A topic is then one segment with the score
 
     start(first sentence) + max over k of Σ log p_k(sentence) + end(last sentence),
 
@@ -20,13 +20,13 @@ from speechseg.topic.discourse import Discourse
 from speechseg.topic.methods.bayes import FIRST_THETA0, borrowed_count, dcm_objective
 from speechseg.topic.options import TopicOptions
 from speechseg.topic.prior.model import Prior
+from speechseg.topic.prior.topic_states import BACKGROUND_SHARE
 from speechseg.topic.search.lattice import Lattice
 from speechseg.topic.search.request import Request
 from speechseg.topic.search.solve import Objective, Solution, Solver
 
 MOST_STATES = 64
 STRETCHES_PER_TOPIC = 5
-BACKGROUND_SHARE = 0.8
 EDGE_WEIGHT = 2.0
 
 
@@ -34,7 +34,12 @@ def segment(requests: Sequence[Request], options: TopicOptions, prior: Prior) ->
     solutions = []
     for request in requests:
         discourse, count = request.discourse, borrowed_count(request)
-        states = topic_states(discourse, count, options.seed)
+        trained = prior.topic_states if discourse.language == prior.language else ()
+        states = np.array([[state.get(name, 0.0) for name in discourse.term_names] for state in trained])
+        if not states.any():
+            states = topic_states(discourse, count, options.seed)
+            if prior.topic_states:
+                request.warnings.append("the model's topic states know none of these words, so new ones were made")
         scale = dcm_objective(discourse, FIRST_THETA0)
         objective = Objective(partial(best_state, discourse, states), edge_gain(discourse, prior), 0, scale.temperature)
         solver = Solver(request, objective)

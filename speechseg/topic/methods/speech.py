@@ -4,6 +4,9 @@
 
 Words come in bursts, so the DCM overstates its evidence, and the more so the longer the text. The balance therefore
 depends on the cues at hand and on the document's size, which lets one setting serve a voicemail and a long meeting.
+
+In a meeting, each boundary must earn a penalty. A programme changes its subject by degrees, and its publisher cuts
+it at a rate that follows its length, so that sets the count.
 """
 
 from collections.abc import Sequence
@@ -17,7 +20,9 @@ from speechseg.topic.cues.unsupervised import unsupervised_log_odds
 from speechseg.topic.discourse import HORIZON_WORDS, Discourse
 from speechseg.topic.options import TopicOptions
 from speechseg.topic.prior.model import Balance, Prior
+from speechseg.topic.prior.openings import opening_gain
 from speechseg.topic.scores import dcm
+from speechseg.topic.search.count import programme_count
 from speechseg.topic.search.lattice import Lattice
 from speechseg.topic.search.request import Request
 from speechseg.topic.search.solve import Objective, Solution, solve
@@ -30,6 +35,8 @@ UNSUPERVISED = Balance(theta0=1.5, weight=8.0, evenness=0.0, penalty=-5.0, brevi
 BREVITY_WITH_COUNT = 40.0
 # Chosen on dev data so that the confidences match how often a boundary is right.
 TEMPERATURE = 0.75
+# `Balance.penalty` is that of a recording of this many words.
+USUAL_WORDS = 6000
 
 
 def segment(requests: Sequence[Request], options: TopicOptions, prior: Prior) -> list[Solution]:
@@ -37,7 +44,7 @@ def segment(requests: Sequence[Request], options: TopicOptions, prior: Prior) ->
     for request in requests:
         discourse = request.discourse
         cues = collect_cues(discourse, options.event_tolerance).without(options.without)
-        balance = UNSUPERVISED if options.unsupervised else prior.conditions[cues.condition].balance
+        balance = UNSUPERVISED if options.unsupervised else prior.weights_for(cues).balance
         balance = for_size(balance, discourse)
         gain = boundary_gain(discourse, cues, None if options.unsupervised else prior)
         solutions.append(
@@ -53,6 +60,9 @@ def boundary_gain(discourse: Discourse, cues: Cues, prior: Prior | None) -> Floa
     more of them do mean more topics.
     """
     odds = unsupervised_log_odds(discourse, cues) if prior is None else prior.log_odds(discourse, cues)
+    encoder = discourse.document.encoder
+    if encoder and prior and prior.programmes and "words" in cues.groups:
+        odds += opening_gain(discourse, odds, encoder, has_read_words=discourse.language in ("en", prior.language))
     layout = cues.groups.get("layout")
     ordinary = odds[1:-1] if layout is None else odds[1:-1][(layout["heading"] + layout["after_heading"])[1:-1] == 0]
     return odds - (log_sum_exp(ordinary) if len(ordinary) else 0) + np.log(max(discourse.size / HORIZON_WORDS, 1))
@@ -61,12 +71,14 @@ def boundary_gain(discourse: Discourse, cues: Cues, prior: Prior | None) -> Floa
 def for_size(balance: Balance, discourse: Discourse) -> Balance:
     """A blend of `SHORT` and `balance`, by the logarithm of the number of terms."""
     full = float(np.clip(np.log(discourse.horizon_terms / SHORT_TERMS) / np.log(FULL_TERMS / SHORT_TERMS), 0, 1))
-    return Balance(
-        SHORT.theta0 ** (1 - full) * balance.theta0**full,
-        SHORT.weight ** (1 - full) * balance.weight**full,
-        SHORT.evenness * (1 - full) + balance.evenness * full,
-        SHORT.penalty * (1 - full) + balance.penalty * full,
-        SHORT.brevity * (1 - full) + balance.brevity * full,
+    return replace(
+        balance,
+        theta0=SHORT.theta0 ** (1 - full) * balance.theta0**full,
+        weight=SHORT.weight ** (1 - full) * balance.weight**full,
+        evenness=SHORT.evenness * (1 - full) + balance.evenness * full,
+        penalty=SHORT.penalty * (1 - full) + balance.penalty * full,
+        brevity=SHORT.brevity * (1 - full) + balance.brevity * full,
+        growth=balance.growth * full,
     )
 
 
@@ -74,7 +86,16 @@ def objective(request: Request, gain: Floats, balance: Balance) -> Objective:
     discourse, brevity = request.discourse, BREVITY_WITH_COUNT if request.count else balance.brevity
     score = dcm(balance.theta0, discourse.local_vocabulary, len(discourse.terms))
     lengths = np.arange(1, discourse.size + 3)
-    length_prior = balance.evenness * np.log(lengths / (min(discourse.size, HORIZON_WORDS) + 1)) - brevity / lengths
+    within = min(discourse.size, HORIZON_WORDS)
+    penalty, count = balance.penalty + balance.growth * np.log(max(within, 1) / USUAL_WORDS), None
+    relative = lengths / (within + 1)
+    if balance.density:
+        count = programme_count(discourse, balance.density)
+        expected = request.count or min(max(count * request.options.granularity, 1), len(discourse))
+        relative = lengths / (discourse.size / expected + 1)
+        # The gain allows for one boundary within the horizon, where there are this many.
+        penalty -= np.log(expected * max(within, 1) / max(discourse.size, 1))
+    length_prior = balance.evenness * np.log(relative) - balance.sprawl * relative**2 - brevity / lengths
 
     def segments(lattice: Lattice) -> Floats:
         band = score.band(discourse, lattice)
@@ -82,4 +103,4 @@ def objective(request: Request, gain: Floats, balance: Balance) -> Objective:
         band += length_prior[lattice.spans(discourse.place.astype(np.intp))]
         return band
 
-    return Objective(segments, gain, balance.penalty, TEMPERATURE, checks_count=True)
+    return Objective(segments, gain, float(penalty), TEMPERATURE, checks_count=True, count=count)

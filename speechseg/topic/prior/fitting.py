@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
 from speechseg.topic.arrays import Flags, Floats, Indices, ranges
-from speechseg.topic.cues.collect import CONDITIONS, Cues
+from speechseg.topic.cues.collect import CONDITIONS, MEETING_GROUPS, Cues
 from speechseg.topic.cues.lexical import WORD_WINDOWS, word_window
 from speechseg.topic.discourse import Discourse
 from speechseg.topic.prior.model import Prior, Weights
+from speechseg.topic.prior.network import bundled_network
 
 # What to hide so that a recording also trains the conditions that have less than it does.
-_ONE_MICROPHONE = ("overlap", "position")
-_UNTIMED = (*_ONE_MICROPHONE, "pause", "rate", "pitch", "energy")
-HIDDEN = ((), _ONE_MICROPHONE, ("speakers", *_ONE_MICROPHONE), _UNTIMED, ("speakers", *_UNTIMED))
+_UNTIMED = (*MEETING_GROUPS, "pause", "rate", "pitch", "energy", "events")
+HIDDEN = ((), MEETING_GROUPS, ("speakers", *MEETING_GROUPS), _UNTIMED, ("speakers", *_UNTIMED))
 # Only one in this many gaps without a boundary is used, at that many times the weight.
 THINNING = 6
 CUE_L2_WEIGHT, WORD_L2_WEIGHT = 10.0, 30.0
@@ -39,21 +40,36 @@ class _Rows:
     words: Any
     labels: Flags
     weights: Floats
+    positions: Indices
+    offsets: Floats | float = 0.0
+    """The network's part in the log-odds, which is not fitted."""
 
 
 def fit_prior(examples: Sequence[TopicExample], start: Prior, only: Collection[str] = CONDITIONS) -> Prior:
     """Maximum a posteriori weights under a Gaussian centred on `start`, so what the data lacks stays as it was."""
-    rows: dict[str, list[_Rows]] = {condition: [] for condition in CONDITIONS}
+    rows: dict[str, list[_Rows]] = {name: [] for name in only}
+    programme_rows: dict[str, list[_Rows]] = {name: [] for name in only if name in start.programmes}
     for example in examples:
         whole = _rows(example, start)
-        views = {view.condition: view for view in (whole.cues.without(groups) for groups in reversed(HIDDEN))}
-        for condition, view in views.items():
-            if condition in only:
-                rows[condition].append(replace(whole, cues=view))
-    conditions = {
-        name: _fit(rows[name], weights) if rows[name] else weights for name, weights in start.conditions.items()
-    }
-    return replace(start, conditions=conditions, edges=_fit_edges(examples, start))
+        hidden = {whole.cues.without(groups).condition: groups for groups in reversed(HIDDEN)}
+        # The network reads no times, so two runs serve every condition.
+        network = cache(partial(_network_odds, example))
+        for name in hidden.keys() & rows.keys():
+            view = replace(whole, cues=whole.cues.without(hidden[name]))
+            rows[name].append(view)
+            if name in programme_rows and example.cues.programme:
+                offsets = start.programmes[name].network * network("speakers" in view.cues.groups)[whole.positions]
+                programme_rows[name].append(replace(view, offsets=offsets))
+
+    def fitted(family: Mapping[str, Weights], own: Mapping[str, list[_Rows]]) -> dict[str, Weights]:
+        return {name: _fit(own[name], weights) if own.get(name) else weights for name, weights in family.items()}
+
+    conditions, programmes = fitted(start.conditions, rows), fitted(start.programmes, programme_rows)
+    return replace(start, conditions=conditions, programmes=programmes, edges=_fit_edges(examples, start))
+
+
+def _network_odds(example: TopicExample, with_speakers: bool) -> Floats:
+    return bundled_network().log_odds(example.discourse, example.cues.without(() if with_speakers else ["speakers"]))
 
 
 def _rows(example: TopicExample, prior: Prior) -> _Rows:
@@ -74,7 +90,7 @@ def _rows(example: TopicExample, prior: Prior) -> _Rows:
         shape = (len(inner), len(prior.vocabulary))
         blocks.append(csr_array((np.full(known.sum(), worth), (row[known], column[known])), shape=shape))
     cues = Cues({group: {name: v[inner] for name, v in own.items()} for group, own in example.cues.groups.items()})
-    return _Rows(cues, hstack(blocks, format="csr"), labels, example.weight * np.where(labels, 1.0, thinning))
+    return _Rows(cues, hstack(blocks, format="csr"), labels, example.weight * np.where(labels, 1.0, thinning), inner)
 
 
 def _fit(rows: Sequence[_Rows], start: Weights) -> Weights:
@@ -92,19 +108,20 @@ def _fit(rows: Sequence[_Rows], start: Weights) -> Weights:
     )
     words = vstack([part.words for part in rows], format="csr")
     labels, weights = np.concatenate([part.labels for part in rows]), np.concatenate([part.weights for part in rows])
+    offsets = np.concatenate([np.broadcast_to(part.offsets, len(part.labels)) for part in rows])
     centre = np.concatenate([[start.bias], [start.cues.get(name, 0.0) for name in names], start.words.ravel()])
     l2_weight = np.repeat([0.1, CUE_L2_WEIGHT, WORD_L2_WEIGHT], [1, len(names), start.words.size])
     split = len(names) + 1
 
     def loss(parameters: Floats) -> tuple[float, Floats]:
-        odds = parameters[0] + dense @ parameters[1:split] + words @ parameters[split:]
+        odds = offsets + parameters[0] + dense @ parameters[1:split] + words @ parameters[split:]
         errors, pull = weights * (expit(odds) - labels), l2_weight * (parameters - centre)
         value = weights @ (np.logaddexp(0, odds) - labels * odds) + pull @ (parameters - centre) / 2
         return value, np.concatenate([[errors.sum()], errors @ dense, words.T @ errors]) + pull
 
     best = minimize(loss, centre, jac=True, method="L-BFGS-B", options={"maxiter": 300, "ftol": 1e-7}).x
     cues = {**start.cues, **dict(zip(names, best[1:split].tolist(), strict=True))}
-    return Weights(float(best[0]), cues, best[split:].reshape(start.words.shape), start.balance)
+    return replace(start, bias=float(best[0]), cues=cues, words=best[split:].reshape(start.words.shape))
 
 
 def _fit_edges(examples: Sequence[TopicExample], start: Prior) -> Floats:

@@ -20,7 +20,9 @@ from speechseg.topic.methods import speech
 from speechseg.topic.options import TopicOptions
 from speechseg.topic.prior.fitting import TopicExample, common_words, fit_prior
 from speechseg.topic.prior.model import Balance, Prior, Weights, bundled_prior
+from speechseg.topic.prior.topic_states import fit_topic_states
 from speechseg.topic.records import TopicDocument
+from speechseg.topic.search.count import topics_per_density
 from speechseg.topic.search.request import Request
 from speechseg.topic.search.solve import Solver
 
@@ -43,7 +45,10 @@ def train_prior(train: Sequence[TopicDocument], dev: Sequence[TopicDocument] = (
     languages = [discourse.language for discourse in discourses]
     language = max(sorted(set(languages)), key=languages.count)
     words = common_words([d for d in discourses if d.language == language], CUE_WORD_SHARE, MOST_CUE_WORDS)
-    prior = tune(fit_prior(examples, with_vocabulary(bundled_prior(), language, words)), labelled_examples(dev))
+    prior = fit_density(examples, fit_prior(examples, with_vocabulary(bundled_prior(), language, words)))
+    prior = tune(prior, labelled_examples(dev))
+    own = [example for example in examples if example.discourse.language == language]
+    prior = replace(prior, topic_states=fit_topic_states(own))
     boundaries = sum(len(example.boundaries) for example in examples)
     return prior.to_json() | {"trained_on": {"recordings": len(examples), "boundaries": boundaries}}
 
@@ -79,18 +84,38 @@ def with_vocabulary(prior: Prior, language: str, words: Sequence[str]) -> Prior:
     def resized(matrix: np.ndarray) -> np.ndarray:
         return np.pad(matrix[:, : len(kept)], ((0, 0), (0, len(vocabulary) - len(kept))))
 
-    conditions = {name: replace(weights, words=resized(weights.words)) for name, weights in prior.conditions.items()}
-    return replace(prior, language=language, vocabulary=vocabulary, conditions=conditions, edges=resized(prior.edges))
+    conditions, programmes = (
+        {name: replace(weights, words=resized(weights.words)) for name, weights in family.items()}
+        for family in (prior.conditions, prior.programmes)
+    )
+    return Prior(language, vocabulary, conditions, resized(prior.edges), programmes)
+
+
+def fit_density(examples: Sequence[TopicExample], prior: Prior) -> Prior:
+    """Cut programmes as finely as these are cut: the geometric mean, in which the present density counts as one."""
+    programmes = [example for example in examples if example.cues.programme and example.discourse.size]
+    logs = [np.log((len(own.boundaries) + 1) / topics_per_density(own.discourse.size)) for own in programmes]
+
+    def fitted(weights: Weights) -> Weights:
+        density = float(np.exp(np.mean([np.log(weights.balance.density), *logs])))
+        return replace(weights, balance=replace(weights.balance, density=density))
+
+    return replace(prior, programmes={name: fitted(weights) for name, weights in prior.programmes.items()})
 
 
 def tune(prior: Prior, dev: Sequence[TopicExample]) -> Prior:
-    """Tune the balance of each condition for which there are enough dev documents."""
-    conditions = dict(prior.conditions)
-    for name, weights in prior.conditions.items():
-        examples = [example for example in dev if example.cues.condition == name]
-        if len(examples) >= FEWEST_DEV_DOCUMENTS:
-            conditions[name] = replace(weights, balance=_best_balance(prior, examples, weights.balance))
-    return replace(prior, conditions=conditions)
+    """Tune the balance of each set of weights for which there are enough dev documents."""
+
+    def tuned(weights: Weights) -> Weights:
+        examples = [example for example in dev if prior.weights_for(example.cues) is weights]
+        if len(examples) < FEWEST_DEV_DOCUMENTS:
+            return weights
+        return replace(weights, balance=_best_balance(prior, examples, weights.balance))
+
+    conditions, programmes = (
+        {name: tuned(weights) for name, weights in family.items()} for family in (prior.conditions, prior.programmes)
+    )
+    return replace(prior, conditions=conditions, programmes=programmes)
 
 
 def _best_balance(prior: Prior, dev: Sequence[TopicExample], present: Balance) -> Balance:
@@ -120,7 +145,7 @@ def _best_balance(prior: Prior, dev: Sequence[TopicExample], present: Balance) -
         replace(present, theta0=present.theta0 * a, weight=present.weight * b) for a, b in product(FACTORS, FACTORS)
     ]
     best = max(candidates, key=sure_gain)
-    return replace(best, penalty=best.penalty + min(PENALTY_STEPS, key=miscount))
+    return best if best.density else replace(best, penalty=best.penalty + min(PENALTY_STEPS, key=miscount))
 
 
 def _error(example: TopicExample, found: Sequence[int]) -> float:

@@ -34,6 +34,8 @@ class Objective:
     """Dividing a score by this makes it a log-probability, for the confidences."""
     checks_count: bool = False
     """Whether the count that the penalty gives is held to the document's length and to its clear changes."""
+    count: int | None = None
+    """The count to start from, in place of the one that the penalty gives."""
 
 
 @dataclass(frozen=True)
@@ -71,11 +73,12 @@ class Solver:
         """The best boundaries for `count`, else for the request's count, else for the count that scores best."""
         request = self.request
         count = count or request.count
-        found = (
-            best_path_of(*self.prepare(count), count)
-            if count
-            else best_path(*self.prepare(None), self.objective.penalty)
-        )
+        if not count and self.objective.count:
+            found: list[int] | None = self._nearest(self.objective.count)
+        elif count:
+            found = best_path_of(*self.prepare(count), count)
+        else:
+            found = best_path(*self.prepare(None), self.objective.penalty)
         if found is None:
             raise request.impossible()
         if count:
@@ -83,7 +86,7 @@ class Solver:
         natural = len(found) + 1
         if self.objective.checks_count:
             most = usual_most(request.discourse) + int((self.gain[found] > MARKED_GAIN).sum())
-            if natural > most:
+            if natural > most and not self.objective.count:
                 found = self._nearest(most)
             assert self._lattice is not None
             natural = len(found) + 1 + clear_changes(request.discourse, self._lattice, self._band, found)
