@@ -20,11 +20,12 @@ _TIME = rf"{_CLOCK}|(?:\d+h ?)?\d+m(?:in)?(?: ?\d+s)?|\d+(?:[.,]\d+)?s?"
 _DASH = r"[-–—|:;,]"
 # After any bullet or number: the time, perhaps in brackets, perhaps with an end.
 _TIME_FIRST = re.compile(
-    rf"(?:[-*•]\s+|\d+[.)]\s+(?=[\[(]?{_CLOCK}))?[\[(]?({_TIME})"
+    rf"(?:(?:[-*•]|#+)\s+|#\d+\s+(?=[\[(]?{_CLOCK})|\d+[.)]\s+(?=[\[(]?{_CLOCK}))?[\[(]?({_TIME})"
     rf"(?:\s*[-–—]\s*{_CLOCK}|\t{_CLOCK}|\t\d+[.,]\d+(?=\t|$))?(?:[\])]|(?=[\s–—|;]|[-:,](?!\d)|$))(?:\s*{_DASH}(?!\d))?(.*)"
 )
-_TIME_LAST = re.compile(rf"(?:[-*•]\s+)?(.*?)(?:\s*{_DASH})?(?:\s+|\s*[\[(]|(?<=[,;]))({_CLOCK})[\])]?")
+_TIME_LAST = re.compile(rf"(?:(?:[-*•]|#+)\s+)?(.*?)(?:\s*{_DASH})?(?:\s+|\s*[\[(]|(?<=[,;]))({_CLOCK})[\])]?")
 _CUE = re.compile(rf"^({_CLOCK})[ \t]*-->.*\n?((?:.+\n?)*)", re.MULTILINE)
+_COMMENT = re.compile(r"#+(?!.*\d:\d)(?: .*)?")
 _SUFFIXES = re.compile(r"(?:\.(?:chapters|youtube|events|topics))?\.\w+$")
 
 
@@ -102,7 +103,8 @@ def _names_recordings(text: str) -> bool:
 
 def _lines(text: str) -> Iterator[tuple[float, str]]:
     """Where times are clocks, as in a video's description, a line with no clock is prose and is passed over."""
-    rows = [(number, line) for number, line in fields.numbered_rows(text.split("\n"), ("#",)) if line.strip(',;\t"')]
+    lines = fields.numbered_rows(text.split("\n"), ("```",))
+    rows = [(number, line) for number, line in lines if line.strip(',;\t"') and not _COMMENT.fullmatch(line)]
     for at, (_, line) in enumerate(rows[:5]):
         if header := _header(line):
             yield from _table(rows[at + 1 :], header, next((mark for mark in "\t;," if mark in line), " "))
@@ -129,6 +131,8 @@ def _lines(text: str) -> Iterator[tuple[float, str]]:
 
 
 def _table(rows: list[tuple[int, str]], header: list[str | None], delimiter: str) -> Iterator[tuple[float, str]]:
+    if "title" not in header and None in header:
+        header[header.index(None)] = "title"
     for number, line in rows:
         row = line.split(None, len(header) - 1) if delimiter == " " else fields.split_cells(line, delimiter)
         cells = dict(zip(header, row, strict=False))

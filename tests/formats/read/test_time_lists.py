@@ -14,6 +14,8 @@ LAYOUTS = {
     "units": "0s Intro\n1m30s Tax, 2024\n1h 2m 3s\n",
     "audacity": "0.000000\t0.000000\tIntro\n90.000000\t95.000000\tTax, 2024\n3723.000000\t3723.000000\t\n",
     "csv": 'Title,Start time\nIntro,0\n"Tax, 2024",1:30\n,3723\n',
+    "own heading": "time;chapter\n0;Intro\n90;Tax, 2024\n3723;\n",
+    "markdown": "# Chapters\n\n## 0:00 Intro\n#2 1:30 Tax, 2024\n## 1:02:03\n",
     "bare csv": '0,Intro\n90,"Tax, 2024"\n3723,\n',
     "podcast": '{"chapters": [{"startTime": 0, "title": "Intro"}, {"startTime": 5, "toc": false},'
     '{"startTime": 90, "title": "Tax, 2024"}, {"startTime": 3723}]}',
@@ -50,6 +52,7 @@ def test_a_table_or_a_folder_names_its_recordings(tmp_path):
         ("0:00 Intro\n1:75 Tax\n", ":2: .*more than 59"),
         ("0:00 Intro\n1:3O Tax\n", ":2: "),
         ('{"chapters": [{"title": "x"}]}', "startTime"),
+        ("start,title\n#N/A,Intro\n90,Tax\n", ":2: .*not a number"),
         ("{", "JSON"),
     ],
 )

@@ -65,3 +65,9 @@ def test_jsonl_is_one_line_of_strict_json_whatever_it_holds(result, hostile_word
     assert json.loads(line)["sentences"][0]["words"] == [
         {"text": text, "start": 0.5, "end": 0.8, "confidence": None} for text in texts
     ]
+
+
+def test_text_shows_subtopics_as_subheadings(result):
+    talk = result(Sentence("One."), Sentence("Two."))
+    talk = replace(talk, topics=(Topic(0, "All", subtopics=(Topic(0, "A"), Topic(1, "B"))),))
+    assert render(talk, "text", WriteOptions()).endswith("## All\n\n### A\n\nOne.\n\n### B\n\nTwo.\n")
