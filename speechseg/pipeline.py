@@ -112,6 +112,7 @@ def find_sentences(
             transcript, audio, align=align, voice_quality=voice, run_pipes=settings.run_pipes, jobs=jobs
         )
     general: list[str] = []
+    evidence = Evidence()
     if model is None or settings.sentences is None:
         sentences = stated_sentences(transcript)
     else:
@@ -124,6 +125,7 @@ def find_sentences(
         general += _missing_columns(transcript, tables, model, supplied)
         sentences, unread = _decode(transcript, tables, model, settings.sentences, jobs)
         general = unread + general
+        evidence = Evidence(threshold=settings.sentences.threshold_for(model.threshold), marks=settings.sentences.marks)
     if transcript.edited and not settings.keeps_all:
         lost = "chapters" if settings.sentences is None else "sentences, words, speakers and chapters"
         warning = f"its corrected {lost} are being worked out afresh; `speechseg convert` keeps them"
@@ -136,7 +138,7 @@ def find_sentences(
         language=language,
         warnings=(*_about(transcript, notices(transcript.warnings, "input")), *notices(general, "model")),
         audio=transcript.audio,
-        evidence=Evidence(contours=contours),
+        evidence=replace(evidence, contours=contours),
         source=transcript.source,
         edited=transcript.edited and settings.sentences is None,
         model=model.name if model and settings.sentences else transcript.model,

@@ -200,6 +200,10 @@ class Evidence:
     cohesion: Sequence[float] = field(default=(), repr=False)
     """Lexical similarity, 0 to 1, across the gap after each sentence but the last."""
     contours: tuple[Contour, ...] = ()
+    threshold: float | None = None
+    """The probability at which sentences were cut; None if they came with the input."""
+    marks: str | None = None
+    """What was made of the input's own marks: keep, hint or ignore."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,1 +1,1 @@
-"""The self-contained HTML page that shows a result, and why each cut was made."""
+"""The HTML page: one offline file in which a result is read, heard, explained and corrected."""

@@ -23,8 +23,8 @@ class Comparison:
     """Places are indices into the result's sentences. Counts are None where the reference has nothing to compare."""
 
     sentence_counts: Counts | None = None
-    missed_ends: dict[int, set[int]] = field(default_factory=dict)
-    """For each sentence, the words after which the reference ends one."""
+    missed_ends: list[tuple[int, int]] = field(default_factory=list)
+    """A sentence and the word of it that each miss follows. Where words were dropped, several misses share one."""
     false_ends: set[int] = field(default_factory=set)
     topic_counts: Counts | None = None
     true_topics: dict[int, str] = field(default_factory=dict)
@@ -69,9 +69,7 @@ def _compare_ends(true: Channel, sentences: Sequence[Sentence], indices: list[in
     pairs = dict(pair_boundaries(alignment, true.ends, found))
     misses = [word for word in np.flatnonzero(true.ends[:-1]).tolist() if word not in pairs]
     false_alarms = set(np.flatnonzero(found[:-1]).tolist()) - set(pairs.values())
-    for true_word in misses:
-        index, word = places[max(alignment.first[true_word + 1] - 1, 0)]
-        into.missed_ends.setdefault(index, set()).add(word)
+    into.missed_ends += [places[max(alignment.first[true_word + 1] - 1, 0)] for true_word in misses]
     into.false_ends |= {places[gap][0] for gap in false_alarms}
     return Counts(len(pairs), len(misses), len(false_alarms), len(true.words) - 1)
 

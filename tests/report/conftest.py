@@ -1,15 +1,15 @@
-import json
 import os
-import select
 import shutil
-import subprocess
 from itertools import count
 
 import numpy as np
 import pytest
 import soundfile
 
+from speechseg.files import write_text
+from speechseg.formats.write import WriteOptions, render
 from speechseg.transcript import AudioLink, Contour, Evidence, Segmentation, Sentence, Topic, Word
+from tests.report.browsers import Chromium, Firefox
 
 
 def build_talk(lines, topics=((0, "Ferries"),), timed=True, **fields):
@@ -39,102 +39,51 @@ def heard(tmp_path):
         ["The ferry leaves at noon.", "Bring a coat.", "Taxes are due.", "Are they?"],
         topics=((0, "Ferries"), (2, "Taxes")),
         audio=(AudioLink(str(tmp_path / "my talk.wav")),),
-        evidence=Evidence([0.6, 0.1, 0.5], (Contour(None, 0.01, 100.0 * (1 + later), -30.0 + 10 * later),)),
+        evidence=Evidence(
+            [0.6, 0.1, 0.5], (Contour(None, 0.01, 100.0 * (1 + later), -30.0 + 10 * later),), 0.32, "keep"
+        ),
     )
 
 
-class Browser:
-    """Headless Chromium, driven through the DevTools protocol on a pair of pipes."""
+@pytest.fixture(scope="session")
+def running(tmp_path_factory):
+    """The browser of a kind, which starts when a test first needs it."""
+    started = {}
 
-    def __init__(self, program, profile):
-        flags = ["--headless", "--no-sandbox", "--disable-gpu", "--no-first-run", "--disable-background-networking"]
-        flags += ["--host-resolver-rules=MAP * ~NOTFOUND", "--mute-audio", f"--user-data-dir={profile}"]
-        self._process = subprocess.Popen(
-            [
-                "sh",
-                "-c",
-                'exec "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1',
-                "sh",
-                program,
-                "--remote-debugging-pipe",
-                *flags,
-            ],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            bufsize=0,
-        )
-        self._ids, self._unread, self._session, self.events = count(1), b"", {}, []
-        target = self.call("Target.createTarget", url="about:blank")
-        self._session = self.call("Target.attachToTarget", flatten=True, **target)
-        for domain in ("Page", "Runtime", "Log", "Network"):
-            self.call(f"{domain}.enable")
+    def of_kind(kind):
+        if kind not in started:
+            program = next(filter(None, map(shutil.which, kind.PROGRAMS)), None)
+            if not program:
+                pytest.skip(f"needs {kind.__name__}")
+            started[kind] = kind(program, tmp_path_factory.mktemp(kind.__name__))
+        return started[kind]
 
-    def _receive(self):
-        while b"\0" not in self._unread:
-            assert select.select([self._process.stdout], [], [], 120)[0], "Chromium does not answer"
-            data = os.read(self._process.stdout.fileno(), 1 << 20)
-            assert data, "Chromium has stopped"
-            self._unread += data
-        message, self._unread = self._unread.split(b"\0", 1)
-        self.events.append(json.loads(message))
-        return self.events[-1]
-
-    def call(self, method, **params):
-        request = {"id": next(self._ids), "method": method, "params": params, **self._session}
-        self._process.stdin.write(json.dumps(request).encode() + b"\0")
-        while (message := self._receive()).get("id") != request["id"]:
-            pass
-        return message["result"]
-
-    def open(self, path, width=1200, height=800):
-        self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
-        self.events.clear()
-        self.call("Page.navigate", url=path.as_uri())
-        self.until(f"location.href === {json.dumps(path.as_uri())} && document.readyState === 'complete'")
-
-    def evaluate(self, expression):
-        answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True)
-        assert "exceptionDetails" not in answer, answer
-        return answer["result"].get("value")
-
-    def until(self, condition):
-        self.evaluate(f"new Promise((done) => setInterval(() => ({condition}) && done(), 20))")
-
-    def click(self, selector, across=0.5):
-        """With the mouse, `across` the element's first line."""
-        x, y = self.evaluate(
-            f"{{ const target = document.querySelector({json.dumps(selector)});"
-            "target.scrollIntoView({block: 'center'});"
-            f"const box = target.getClientRects()[0]; [box.x + {across} * box.width, box.y + box.height / 2] }}"
-        )
-        for kind in ("mousePressed", "mouseReleased"):
-            self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
-
-    def problems(self):
-        """Script errors, refusals by the page's security policy, dialogs and requests for anything outside it."""
-        self.evaluate("0")
-        bad = ("Runtime.exceptionThrown", "Log.entryAdded", "Page.javascriptDialogOpening")
-        requests = [
-            e["params"]["request"]["url"] for e in self.events if e.get("method") == "Network.requestWillBeSent"
-        ]
-        outside = [url for url in requests[1:] if not url.startswith(("blob:", "data:"))]
-        return [event for event in self.events if event.get("method") in bad] + outside
-
-    def close(self):
-        # Chromium exits when its pipe closes.
-        self._process.stdin.close()
-        try:
-            self._process.wait(20)
-        finally:
-            self._process.kill()
-            self._process.stdout.close()
+    yield of_kind
+    for browser in started.values():
+        browser.close()
 
 
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if not program:
-        pytest.skip("needs Chromium")
-    running = Browser(program, tmp_path_factory.mktemp("profile"))
-    yield running
-    running.close()
+def pytest_generate_tests(metafunc):
+    """Firefox is slow to drive, so it takes only the tests marked for it, unless FIREFOX is `all`."""
+    if "browser" in metafunc.fixturenames:
+        both = metafunc.definition.get_closest_marker("firefox") or os.environ.get("FIREFOX") == "all"
+        metafunc.parametrize("browser", [Chromium, Firefox] if both else [Chromium], indirect=True)
+
+
+@pytest.fixture
+def browser(request, running):
+    return running(request.param)
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Open a result's page. Its edits are forgotten after the test, since other tests use the same results."""
+    numbers = count()
+
+    def open_page(result, reference=None, size=(1200, 800), place="", **options):
+        path, references = tmp_path / f"{next(numbers)}.html", {result.recording: reference} if reference else {}
+        write_text(path, render(result, "html", WriteOptions(references=references, **options)))
+        browser.open(path.as_uri() + place, *size)
+
+    yield open_page
+    browser.evaluate("localStorage.clear()")

@@ -1,7 +1,9 @@
 import base64
 import io
 import json
+import re
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,7 +14,8 @@ from speechseg.evaluation.boundaries import Counts
 from speechseg.formats.write import WriteOptions, render
 from speechseg.report import player
 from speechseg.report.comparison import Comparison, compare
-from speechseg.report.plot_data import MOST_FRAMES, plot_data
+from speechseg.report.page import SCRIPTS
+from speechseg.report.page_data import MOST_FRAMES, page_data
 from speechseg.transcript import AudioLink, Contour, Evidence, Topic, Transcript, Word
 
 
@@ -23,7 +26,7 @@ def reference(text, channel=None, **fields):
 def test_errors_are_placed_although_words_and_channels_differ(talk):
     found = talk(["We left uh early it.", "Rained all day.", "The end."])
     comparison = compare(found, reference("We left early. It rains all day. The end.", channel="1"))
-    assert comparison.missed_ends == {0: {3}} and comparison.false_ends == {0}
+    assert comparison.missed_ends == [(0, 3)] and comparison.false_ends == {0}
     assert comparison.sentence_counts == Counts(1, 1, 1, 8) and comparison.topic_counts is None
 
 
@@ -48,11 +51,29 @@ def test_the_reference_is_chosen_by_recording(talk):
         render(talk(["A b."], recording="other"), "html", options)
 
 
+def test_the_text_is_there_without_the_script(talk):
+    page = render(talk(["One <b>.", "Two.", "Three."], topics=((0, "A & B"),)), "html", WriteOptions())
+    main = page[page.index("<main") : page.index("</main>")]
+    assert re.findall(r">([^<\n]+)<", main) == [
+        "A &amp; B",
+        "Ann",
+        "0:00",
+        "One &lt;b&gt;. Two.",
+        "Bo",
+        "0:06",
+        "Three.",
+    ]
+
+
+def test_every_script_is_in_the_page():
+    assert sorted(SCRIPTS) == sorted(path.stem for path in (Path(player.__file__).parent / "scripts").iterdir())
+
+
 def test_hours_of_contours_stay_small_and_unknowns_are_strict_json(talk):
     frames = np.tile(np.float32([np.nan, 80, 0, 160, -np.inf]), 720_000)
     evidence = Evidence([float("nan")], (Contour(None, 0.01, frames, frames),))
-    data = json.loads(json.dumps(plot_data(talk(["A.", "B."], evidence=evidence), Comparison()), allow_nan=False))
-    contour = data["channels"][0]["contour"]
+    data = json.loads(json.dumps(page_data(talk(["A.", "B."], evidence=evidence), Comparison()), allow_nan=False))
+    contour = data["contours"][0]
     pitch = base64.b64decode(contour["pitch"])
     assert len(pitch) <= MOST_FRAMES and len(pitch) * contour["step"] == pytest.approx(36_000)
     assert {0, 48, 96} <= set(pitch)

@@ -1,0 +1,39 @@
+// The draft as a JSON Lines result. Whatever no edit touched is written as it came, unknown keys included.
+
+function storedSentence({ids, forms, headings, ...fields}) {
+  const shown = (id, at) => (forms[at] === words[id].form ? words[id].stored : {...words[id].stored, display: forms[at]});
+  return {...fields, words: fields.words.length ? ids.map(shown) : []};
+}
+
+function storedTopic({first, stop, heading: {topic, from, until}, parts}) {
+  const {sentences} = draft, stored = {...topic, first_sentence: first, summary: topic.summary || undefined};
+  const moved = from !== sentences[first].ids[0];
+  if (moved) Object.assign(stored, {start: sentences[first].start, confidence: null});
+  if (moved || until !== sentences[stop]?.ids[0]) {
+    stored.start ??= sentences[first].start;
+    stored.end = data.timed ? sentences.slice(first, stop).reduce((latest, {end}) => Math.max(latest, end), 0) : null;
+  }
+  if (parts.length) stored.subtopics = parts.map(storedTopic);
+  return stored;
+}
+
+function storedResult() {
+  const stored = {...result, sentences: draft.sentences.map(storedSentence), topics: draft.chapters.map(storedTopic)};
+  if (draft.done) stored.edited = true;
+  // JSON allows these three in strings, but some readers would end the line at them.
+  const escaped = (separator) => `\\u${separator.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return JSON.stringify(stored).replace(/[\x85\u2028\u2029]/g, escaped) + "\n";
+}
+
+function save() {
+  // The name needs no quoting in the command that is shown.
+  const stem = result.recording.replace(/[^\p{L}\p{M}\p{N}._-]+|^[.-]+/gu, "_").slice(0, 60) || "transcript";
+  const href = URL.createObjectURL(new Blob([storedResult()], {type: "application/jsonl"}));
+  make("a", {href, download: `${stem}.edited.jsonl`}).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  draft.saved = draft.done;
+  draft.store();
+  const outputs = data.timed ? ["docx", "srt", ...(draft.chapters.length ? ["chapters.txt"] : [])] : ["docx", "md"];
+  const command = `speechseg convert ${stem}.edited.jsonl ${outputs.map((ending) => `-o ${stem}.${ending}`).join(" ")}`;
+  tell("Sent to your downloads. To publish it: ", make("code", {}, command));
+}

@@ -1,0 +1,129 @@
+// Edits to words, sentences and speakers. Each changes a copy of the list, and replaces the sentences that it alters.
+
+// An edit that cannot be made, with the reason for the reader.
+class Refusal extends Error {}
+
+const joinForms = (ids, forms) => forms.map((form, at) => form && form + spaceAfter(ids[at])).join("").trimEnd();
+const nextInChannel = (sentences, index) => (
+  sentences.findIndex((other, at) => at > index && other.channel === sentences[index].channel)
+);
+
+function withWords(sentence, ids, forms) {
+  return {...sentence, ids, forms, text: joinForms(ids, forms)};
+}
+
+// Change the first or the last form that is shown.
+function withEdge(sentence, edge, change) {
+  const {ids, forms} = sentence, at = edge === "first" ? forms.findIndex(Boolean) : forms.findLastIndex(Boolean);
+  return at < 0 ? sentence : withWords(sentence, ids, forms.with(at, change(forms[at], words[ids[at]])));
+}
+
+function withForms(sentence, forms) {
+  const type = typeStatedBy(forms.findLast(Boolean) ?? "") ?? sentence.type;
+  return {...withWords(sentence, sentence.ids, forms), type};
+}
+
+// A join and a split undo each other: a word that has not been corrected gets back the form that it came with.
+function ended(sentence) {
+  const [statement, question] = words[sentence.ids.at(-1)].stored.posteriors ?? [1, 0];
+  const type = question > statement ? "question" : "statement";
+  const marked = withEdge({...sentence, type, confidence: null, complete: undefined}, "last", (form, word) => (
+    word.wasEnd && form === withoutEndMark(word.form) ? word.form : withEndMark(form, type)
+  ));
+  return withForms(marked, marked.forms);
+}
+
+const unended = (sentence) => withEdge(sentence, "last", (form, word) => (
+  !word.wasEnd && ["statement", "question"].some((type) => form === withEndMark(word.form, type))
+    ? word.form : withoutEndMark(form)
+));
+
+const unstarted = (sentence) => withEdge(sentence, "first", (form, word) => (
+  form !== word.form && form === capitalised(word.form) ? word.form : uncapitalised(form, word)
+));
+
+// Word times may step back a little, but a channel's sentences must start in order.
+function spanOf(ids, earliest, latest) {
+  if (!data.timed) return {};
+  const start = clamp(ids.reduce((least, id) => Math.min(least, words[id].start), Infinity), earliest, latest);
+  return {start, end: ids.reduce((most, id) => Math.max(most, words[id].end), start)};
+}
+
+const SENTENCE_EDITS = {
+  // End the sentence after its word `at`. After the last word of a cut for length, this makes the cut an end.
+  split(sentences, index, at) {
+    const whole = sentences[index], next = nextInChannel(sentences, index);
+    if (at === whole.ids.length - 1) {
+      if (whole.complete !== false) throw new Refusal("The sentence already ends after this word.");
+      sentences[index] = ended(whole);
+      if (next >= 0) sentences[next] = withEdge(sentences[next], "first", capitalised);
+      return;
+    }
+    const part = (first, stop, latest) => {
+      const ids = whole.ids.slice(first, stop);
+      return {...withWords(whole, ids, whole.forms.slice(first, stop)), ...spanOf(ids, whole.start, latest)};
+    };
+    const rest = withEdge(part(at + 1, undefined, sentences[next]?.start ?? Infinity), "first", capitalised);
+    sentences[index] = ended(part(0, at + 1, whole.start));
+    // Another channel's sentences may start between the two parts.
+    let place = index + 1;
+    while (data.timed && sentences[place]?.start < rest.start) place++;
+    sentences.splice(place, 0, {...rest, paragraph: undefined, headings: [null, null]});
+  },
+
+  // Join the sentence to the next of its channel. The longer of the two gives the speaker.
+  join(sentences, index) {
+    const next = nextInChannel(sentences, index);
+    if (next < 0) throw new Refusal(`No sentence follows${channels.size > 1 ? " in this channel" : ""}.`);
+    let [head, tail] = [sentences[index], sentences[next]];
+    if (!head.words.length || !tail.words.length) throw new Refusal("A sentence that has no words cannot be joined.");
+    if (head.complete !== false) [head, tail] = [unended(head), unstarted(tail)];
+    const ids = [...head.ids, ...tail.ids], {speaker} = tail.ids.length > head.ids.length ? tail : head;
+    const {type, confidence, complete} = tail, end = data.timed ? Math.max(head.end, tail.end) : null;
+    sentences[index] = withWords({...head, speaker, type, confidence, complete, end}, ids, [...head.forms, ...tail.forms]);
+    sentences.splice(next, 1);
+    if (!tail.headings.some(Boolean)) return;
+    const heir = next === index + 1 ? index : next;
+    if (sentences[heir]?.headings.some(Boolean) ?? true) throw new Refusal("A chapter starts there. Move or remove it first.");
+    sentences[heir] = {...sentences[heir], headings: tail.headings};
+  },
+
+  // Show `text` for the words first <= at < stop: a piece for each if the numbers agree, else all of it on one.
+  fix(sentences, index, first, stop, text) {
+    const {ids, forms} = sentences[index], own = ids.slice(first, stop), gaps = own.slice(0, -1).map(spaceAfter);
+    let pieces = gaps.every(Boolean) ? text.split(" ") : gaps.some(Boolean) ? [] : text.match(/.[\p{M}\p{P}]*/gsu) ?? [];
+    if (pieces.length !== own.length) {
+      pieces = own.map(() => "").with(spaceAfter(own[0]) === spaceAfter(own.at(-1)) ? 0 : -1, text);
+    }
+    sentences[index] = withForms(sentences[index], forms.toSpliced(first, own.length, ...pieces));
+  },
+
+  // Respell every word with these letters, whatever its case. Each keeps its marks, and a first word its capital.
+  fixAll(sentences, letters, spelling) {
+    sentences.forEach((sentence, index) => {
+      const forms = sentence.forms.map((form, at) => {
+        if (!hasLetters(form, letters)) return form;
+        const [head, core, tail] = shapeOf(form);
+        return head + (at === 0 && core !== lowerCase(core) ? capitalised(spelling) : spelling) + tail;
+      });
+      if (forms.some((form, at) => form !== sentence.forms[at])) sentences[index] = withForms(sentence, forms);
+    });
+  },
+
+  setSpeaker(sentences, first, stop, speaker) {
+    for (let index = first; index < stop; index++) sentences[index] = {...sentences[index], speaker};
+  },
+
+  renameSpeaker(sentences, old, speaker) {
+    sentences.forEach((sentence, index) => {
+      if (sentence.speaker === old) sentences[index] = {...sentence, speaker};
+    });
+  },
+
+  toggleParagraph(sentences, index) {
+    if (index === turnAround(sentences, index)[0] || sentences[index].headings.some(Boolean)) {
+      throw new Refusal("A new speaker or chapter always starts a paragraph.");
+    }
+    sentences[index] = {...sentences[index], paragraph: sentences[index].paragraph ? undefined : true};
+  },
+};
