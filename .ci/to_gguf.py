@@ -47,7 +47,8 @@ def add_weights(writer: gguf.GGUFWriter, config: dict) -> None:
         if "q_proj" in name or "k_proj" in name:
             # llama.cpp rotates neighbouring pairs, where the checkpoint rotates each head's two halves.
             array = array.reshape(-1, 2, head // 2, array.shape[1]).swapaxes(1, 2).reshape(array.shape)
-        writer.add_tensor(names.get_name(name, (".weight",)), array.astype(np.float16) if array.ndim > 1 else array)
+        kind = gguf.GGMLQuantizationType.Q8_0 if array.ndim > 1 else gguf.GGMLQuantizationType.F32
+        writer.add_tensor(names.get_name(name, (".weight",)), gguf.quantize(array, kind), raw_dtype=kind)
 
 
 def main(output: str) -> None:

@@ -22,8 +22,8 @@ SALIENT_STEMS, SHORTLIST = 12, 40
 TITLE_STEMS = 3.0
 # Added to the network's scores, by a phrase's shape and by its number of stems. Chosen by reading dev titles.
 SHAPE_OFFSETS = {"noun": 0.0, "linked": 0.3, "action": 0.3, "question": 0.6, "clause": 0.3, "pair": 0.0}
-SIZE_OFFSETS = (-1.0, 0.0, 0.3, 0.3, 0.0)
-RECURRENCE, GENERAL_PENALTY = 0.6, 1.0
+SIZE_OFFSETS = (-1.2, 0.0, 0.4, 0.5, 0.2)
+RECURRENCE, GENERAL_PENALTY, COMPOUND_IN_PAIR = 0.6, 1.0, 0.45
 # About 30 uses in a million words.
 SPECIFIC_LOG_RATE = 3.4
 
@@ -93,6 +93,7 @@ def _preference(candidate: Candidate, count: dict[int, int], specific: Flags) ->
     general = not any(specific[slice(*noun.spans[0])].any() for noun in candidate.members or (candidate,))
     recurs = sum([math.log(min(count[stem], 8)) for stem in candidate.stems]) / size
     offset = SHAPE_OFFSETS[candidate.shape] + SIZE_OFFSETS[min(size, len(SIZE_OFFSETS)) - 1]
+    offset += COMPOUND_IN_PAIR * sum([len(noun.stems) > 1 for noun in candidate.members])
     return offset + RECURRENCE * recurs - GENERAL_PENALTY * general / size
 
 
