@@ -107,7 +107,8 @@ def _run(path: Path, recognition: Recognition) -> dict[str, Any]:
     except ImportError:
         raise MissingExtraError(f"{path} is a recording, and recognising its speech", "whisper") from None
     samples = _samples(path)
-    model = _load(recognition.model, min(max((os.cpu_count() or 1) // recognition.processes, 1), MOST_THREADS))
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    model = _load(recognition.model, min(max(cores // recognition.processes, 1), MOST_THREADS))
     if recognition.language not in (None, *model.supported_languages):
         raise UsageError(f'this Whisper model does not know the language "{recognition.language}"')
     seconds, report = len(samples) / RATE, recognition.progress or (lambda *_: None)
