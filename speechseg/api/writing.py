@@ -31,6 +31,7 @@ class TidyKeywords(TypedDict, total=False):
 class WriteKeywords(TidyKeywords, total=False):
     posteriors: bool
     timestamps: bool
+    title: str | None
     annotations: bool
     line_chars: int
     cue_lines: int

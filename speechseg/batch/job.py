@@ -142,7 +142,8 @@ class Runner:
         options = self.job.write_options
         if reference := self.references.get(result.recording):
             options = replace(options, references={result.recording: reference})
-        warnings = result.warnings
+        shown = ("sounds",) if options.annotations else ()
+        warnings = tuple(warning for warning in result.warnings if getattr(warning, "kind", "") not in shown)
         if self.references and not reference:
             warnings += (f"{result.recording}: the reference has no such recording",)
         parts: list[str | None] = []

@@ -28,7 +28,7 @@ class ProgressLines:
         length = clock(milliseconds(total))
         if not done:
             messages.say(f"speechseg: {file}: recognising {length} of audio; the words are saved for later runs")
-        elif done < total and time.monotonic() >= self._due:
+        elif total / 100 <= done < total and time.monotonic() >= self._due:
             messages.say(f"speechseg: {file}: {clock(milliseconds(done))} of {length} ({done / total:.0%})")
         else:
             return

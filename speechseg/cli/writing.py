@@ -61,6 +61,9 @@ def _writing(
     timestamps: Annotated[
         bool, typer.Option("--timestamps", help="Markdown, Word: give the time of each heading and paragraph.")
     ] = False,
+    title: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Markdown, Word: the title. Default: the recording's name.")
+    ] = None,
     posteriors: Annotated[
         bool, typer.Option("--posteriors", help="JSON Lines: give every word its probabilities of a sentence end.")
     ] = False,
@@ -91,6 +94,7 @@ def _writing(
         rename=new_names(rename or []),
         annotations=annotations,
         timestamps=timestamps,
+        title=title,
         posteriors=posteriors,
         line_chars=line_chars,
         cue_lines=cue_lines,

@@ -42,15 +42,15 @@ def _bundled() -> ParagraphModel:
 
 
 def with_paragraphs(result: Segmentation) -> Segmentation:
-    """The result with `starts_paragraph` set. One that has paragraphs already, as a stored one does, keeps them."""
-    if any(sentence.starts_paragraph for sentence in result.sentences):
+    """The result with `starts_paragraph` set inside turns. One that was divided or corrected before stays as it is."""
+    if result.edited or any(sentence.starts_paragraph for sentence in result.sentences):
         return result
     firsts = set()
     for turn in result.paragraphs:
         own = [at for at, (before, _) in enumerate(pairwise(turn.sentences), 1) if _closes_paragraph(before)]
         for first, stop in pairwise([0, *own, len(turn.sentences)]):
             starts = paragraph_starts(turn.sentences[first:stop], result.language, _bundled())
-            firsts.update(turn.first_sentence + first + start for start in starts)
+            firsts.update(turn.first_sentence + first + start for start in starts if first + start)
     sentences = [
         replace(one, starts_paragraph=True) if at in firsts else one for at, one in enumerate(result.sentences)
     ]
@@ -58,7 +58,11 @@ def with_paragraphs(result: Segmentation) -> Segmentation:
 
 
 def _closes_paragraph(sentence: Sentence) -> bool:
-    return bool(sentence.words) and sentence.words[-1].closes in ("paragraph", "heading")
+    """A line that ends with no mark, such as a title or a date, would otherwise run into the next sentence."""
+    closes = sentence.words[-1].closes if sentence.words else None
+    return closes in ("paragraph", "heading") or (
+        closes == "line" and sentence.complete and sentence.text[-1:].isalnum()
+    )
 
 
 def size(sentence: Sentence) -> int:

@@ -182,6 +182,7 @@ def test_every_option_of_the_parts_has_a_flag(cli, ctm, monkeypatch):
         "a --input-format ctm --encoding latin1 --phones p --speakers s --segments g "
         "--word-symbols w --phone-symbols y "
         "--posteriors --line-chars 30 --cue-lines 1 --cue-seconds 5 --page-audio link "
+        "--clean --annotations --timestamps --title T --cue-gap 0.1 --reading-speed 15 --speaker-names "
         "--topic-method ui --granularity 2 "
         "--min-topics 2 --min-topic-duration 5 --max-topic-duration 50 --unsupervised --without-cue pause,rate "
         "--llm http://127.0.0.1:1 --theta0 1 --seed 3 --cue-length 2 --cue-list cues"

@@ -81,7 +81,4 @@ def test_tidying_changes_only_what_is_displayed(cli, stored):
 def test_a_version_1_result_converts_whole(cli):
     old = Path(__file__).with_name("version1.jsonl")
     converted = cli("convert", old, "--format", "jsonl", "--posteriors").results
-    for result in converted:
-        for sentence in result["sentences"]:
-            sentence.pop("paragraph", None)
     assert converted == [json.loads(line) for line in old.read_text("utf8").splitlines()]

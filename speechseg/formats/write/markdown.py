@@ -13,7 +13,7 @@ _OPENS_BLOCK = re.compile(r"^(\d*)((?<=\d)[.)](?=\s|$)|(?<!\d)[-+>=])")
 
 
 def render(segmentation: Segmentation, options: WriteOptions) -> str:
-    lines = [f"# {_escaped(plain(segmentation.recording))}"]
+    lines = [f"# {_escaped(plain(options.title or segmentation.recording))}"]
     for block in blocks(segmentation, options):
         if isinstance(block, Heading):
             time = f" ({block.time})" if block.time else ""

@@ -38,6 +38,8 @@ class WriteOptions:
     """Subtitles: show the name at each change of speaker."""
     timestamps: bool = False
     """Markdown and Word: give the time of each heading and paragraph."""
+    title: str | None = None
+    """Markdown and Word: the title, in place of the recording's name."""
     annotations: bool = False
     """Formats for reading: show sounds, notes and italics where the input had them."""
     tidy: "Tidier | None" = None

@@ -10,7 +10,7 @@ from speechseg.formats.write.captions import DASH, Caption, Line, make_cues
 from speechseg.formats.write.cue_times import reading_time
 from speechseg.formats.write.options import WriteOptions
 from speechseg.render.visible import is_annotation, visible
-from speechseg.transcript import Segmentation, Sentence
+from speechseg.transcript import Segmentation, Sentence, Word
 
 # SRT has no escapes, so an invisible word joiner breaks up whatever a player would take for a tag, an entity,
 # a style override or a time line.
@@ -24,16 +24,24 @@ def _cues(segmentation: Segmentation, options: WriteOptions) -> list[Caption]:
 
 
 def _with_names(sentences: Sequence[Sentence]) -> list[Sentence]:
-    """A name is part of the first word of its turn, so that the two are never parted."""
     result, current = [], None
     for sentence in sentences:
         if sentence.words and not is_annotation(sentence):
             if sentence.speaker and sentence.speaker != current:
-                first, *rest = forms_of(sentence)
-                sentence = replace(sentence, display=(f"{speaker_name(sentence.speaker)}: {first}", *rest))
+                sentence = _named(sentence, f"{speaker_name(sentence.speaker)}:")
             current = sentence.speaker
         result.append(sentence)
     return result
+
+
+def _named(sentence: Sentence, name: str) -> Sentence:
+    """The name is made part of the first word, so that no cue ends between them, unless that word is in italics."""
+    first, (form, *rest) = sentence.words[0], forms_of(sentence)
+    if not first.italic:
+        return replace(sentence, display=(f"{name} {form}", *rest))
+    words = (Word(name, first.start, first.start), *sentence.words)
+    posteriors = sentence.posteriors and ((0.0, 0.0), *sentence.posteriors)
+    return replace(sentence, words=words, display=(name, form, *rest), posteriors=posteriors)
 
 
 def speed_warnings(segmentation: Segmentation, options: WriteOptions) -> list[str]:

@@ -26,7 +26,8 @@ LONGEST_PROPERTY = 255
 
 
 def render(segmentation: Segmentation, options: WriteOptions) -> bytes:
-    document = _blank(segmentation)
+    title = plain(options.title or segmentation.recording)
+    document = _blank(title, segmentation.language)
     # Looking a style up by name for each paragraph would take most of the time.
     ids = {style.name: style.style_id for style in document.styles}
 
@@ -42,7 +43,7 @@ def render(segmentation: Segmentation, options: WriteOptions) -> bytes:
                 run._r.style = ids.get(kind)
                 run.font.rtl = (right_to_left and _is_right_to_left(text)) or None
 
-    add("Title", (plain(segmentation.recording), ""))
+    add("Title", (title, ""))
     for block in blocks(segmentation, options):
         if isinstance(block, Heading):
             add(f"Heading {block.level}", (block.title, ""), (block.time and f" ({block.time})", "Time Stamp"))
@@ -57,10 +58,10 @@ def render(segmentation: Segmentation, options: WriteOptions) -> bytes:
     return _packed(document)
 
 
-def _blank(segmentation: Segmentation) -> Any:
+def _blank(title: str, language: str | None) -> Any:
     document = docx.Document()
     properties, styles = document.core_properties, document.styles
-    properties.title = _NOT_XML.sub("\ufffd", plain(segmentation.recording))[:LONGEST_PROPERTY]
+    properties.title = _NOT_XML.sub("\ufffd", title)[:LONGEST_PROPERTY]
     properties.author = properties.comments = ""
     for date in properties._element.xpath("./*[local-name()='created' or local-name()='modified']"):
         properties._element.remove(date)
@@ -73,7 +74,7 @@ def _blank(segmentation: Segmentation) -> Any:
     styles.add_style("Speaker", WD_STYLE_TYPE.CHARACTER).font.bold = True
     stamp = styles.add_style("Time Stamp", WD_STYLE_TYPE.CHARACTER).font
     stamp.color.rgb, stamp.size = RGBColor(0x66, 0x66, 0x66), Pt(9)
-    if (language := segmentation.language) and language != UNDETERMINED:
+    if language and language != UNDETERMINED:
         # It picks the spelling checker and, for Chinese and Japanese, the shapes of the characters.
         script = "w:eastAsia" if language in ("zh", "ja", "ko") else "w:val"
         for element in styles.element.xpath("./w:docDefaults//w:lang"):

@@ -17,6 +17,8 @@ LONGEST_REPEAT = 5
 """In words."""
 RESTART_REACH = 3
 """A cut-off word is said again within this many words."""
+RELATIVE_REACH = 6
+"""A clause that opens with "what" or "who" is taken to run for this many words."""
 _COMMAS = ",，、،"
 _BREAKS = _COMMAS + "-–—"
 _TRAILING_OFF = ("...", "…")
@@ -96,7 +98,7 @@ class _Cleaner:
             *pieces, whole = item.core.split("-")
             if pieces and self._is_stammered(pieces, whole):
                 item.core = capital(whole, self.language) if item.core[0].isupper() else whole
-            if item.tail.rstrip(_COMMAS + ".…?") == "-" and self._is_fragment(at):
+            if (item.tail.rstrip(_COMMAS + ".…?") == "-" and self._is_fragment(at)) or self._is_bare_fragment(at):
                 self._drop(at, at + 1)
 
     def _is_stammered(self, pieces: Sequence[str], whole: str) -> bool:
@@ -119,8 +121,17 @@ class _Cleaner:
             return True
         if self.listed(at, "stop_words", "prefixes") or "'" in key or self.items[at].core[1:].isupper():
             return False
+        common = word_list(self.language, "stop_words")
         restarted = any(word.startswith(key) and word != key for word in following) or following[0][:3] == key[:3]
-        return restarted or (len(key) <= 2 and key.isascii()) or not _VOWELS.search(key)
+        opens_common_word = any(word.startswith(key) and len(word) > len(key) + 2 for word in common)
+        return restarted or opens_common_word or (len(key) <= 2 and key.isascii()) or not _VOWELS.search(key)
+
+    def _is_bare_fragment(self, at: int) -> bool:
+        """As in "w we left", from a recogniser that writes no hyphen."""
+        key = self.key(at)
+        if not key or len(key) > 2 or _VOWELS.search(key) or self.items[at].tail or not self._opens_clause(at):
+            return False
+        return self.key(at + 1).startswith(key) and self.listed(at + 1, "never_doubled", "doubled_across_clauses")
 
     def _is_suspended(self, at: int) -> bool:
         """As in "short- and long-term" or "Ein- und Ausgang"."""
@@ -163,8 +174,18 @@ class _Cleaner:
         if self.listed(at, "never_doubled") or (first[0].tail.startswith("-") and not self._is_number(at)):
             return True
         if self.listed(at, "doubled_across_clauses"):
-            return self._opens_clause(at) or self.key(at) == self.key(at + 2)
-        return self.listed(at, "prepositions") and not self._may_be_stranded(at)
+            return self._opens_clause(at) or self.key(at) == self.key(at + 2) or self._is_within_clause(at)
+        return self.listed(at, "strandable") and not self._may_be_stranded(at)
+
+    def _is_within_clause(self, at: int) -> bool:
+        """Whether no new clause can start at the second of two equal words."""
+        if self.listed(at, "copulas"):
+            return not (self._follows_relative(at) or (self.items[at].tail and self.listed(at - 1, "stop_words")))
+        noun = self.key(at + 2) and not self.listed(at + 2, "stop_words") and not self.key(at + 2).endswith(("s", "ed"))
+        return self.listed(at, "demonstratives") and bool(self.items[at].tail and noun)
+
+    def _follows_relative(self, at: int) -> bool:
+        return any(self.listed(place, "relatives") for place in range(at - RELATIVE_REACH, at))
 
     def _is_restarted_phrase(self, at: int, again: int) -> bool:
         """Restarts begin with a function word. "Thank you, thank you" and "more and more and more" are meant."""
@@ -173,7 +194,7 @@ class _Cleaner:
         chained = self.key(at - 1) == self.key(again - 1) or (linked and self.key(end) == self.key(at))
         if chained or any(self._is_number(place) for place in range(at, again)):
             return False
-        return self.listed(at, "never_doubled", "doubled_across_clauses", "prepositions")
+        return self.listed(at, "never_doubled", "doubled_across_clauses", "strandable")
 
     def _is_number(self, at: int) -> bool:
         return self.key(at)[:1].isdigit() or is_number_word(self.key(at))
@@ -190,7 +211,7 @@ class _Cleaner:
             return False
         if self.listed(at - 1, "before_particles") or self.key(at - 1).endswith(("ed", "ing")):
             return True
-        return any(self.listed(place, "relatives") for place in range(at - 6, at))
+        return self._follows_relative(at)
 
     def _drop(self, at: int, stop: int, repeated: bool = False) -> None:
         """Remove items, and pass on their capital, their end mark and any quotation mark or bracket."""
@@ -219,11 +240,11 @@ class _Cleaner:
         """Whether one of the two commas around a filler belongs to the sentence. The filler stood before `at`."""
         if not word_list(self.language, "unfinished") or self.listed(at - 1, "comma_after"):
             return True
-        if self.listed(at - 1, "unfinished", "prepositions", "coordinators", "subordinators"):
+        if self.listed(at - 1, "unfinished", "strandable", "coordinators", "subordinators"):
             return False
         if self.listed(at, "comma_before") or (self._is_number(at - 1) and self._is_number(at)):
             return True
         # An item of a list has another comma or a conjunction close by.
-        near = self.items[max(at - 3, 0) : at - 1] + self.items[at : at + 2]
+        near = self.items[max(at - 2, 0) : at - 1] + self.items[at : at + 1]
         in_list = any(item.tail == "," for item in near) or self.listed(at + 1, "coordinators")
-        return in_list and not self.listed(at, "prepositions") and not self.listed(at - 1, "stop_words")
+        return in_list and not self.listed(at, "strandable") and not self.listed(at - 1, "stop_words")

@@ -18,6 +18,9 @@ CLEANED = {
     "We con- considered th-the offer.": "We considered the offer.",
     "I-I took a bus to to the shop.": "I took a bus to the shop.",
     "It, it's late, you know, for me.": "It's late for me.",
+    "W we think the risk is, is small, bec- yeah.": "We think the risk is small, yeah.",
+    "Now, we expect, uh, a good year, I hope.": "Now, we expect a good year, I hope.",
+    "We got that, that letter.": "We got that letter.",
     "Um.": "",
 }
 MEANT = [
@@ -33,6 +36,8 @@ MEANT = [
     "I told you you were right.",
     "If you like it, it's yours.",
     "What it is is a boat.",
+    "I like that, that works.",
+    "Yes it is, is that bad?",
     "Hand it in in time.",
     "That is who I talked to to get it.",
     "It grew more and more and more.",
