@@ -308,3 +308,11 @@ def test_kaldi_output_warns_of_audio_that_will_not_open(cli, ctm):
     call = cli("segment", "data/words.ctm", "--format", "kaldi", "-o", "out")
     assert call.status == 0 and "wav.scp may be wrong" in call.err
     assert Path("out/wav.scp").read_text().endswith("-f wav - |\n")
+
+
+def test_two_tables_that_name_one_recording_clash_across_shards(cli):
+    for name, word in (("a.csv", "first"), ("b.csv", "second")):
+        Path(name).write_text(f"recording,word,start,end\ntalk,{word},0,1\ntalk,words,1,2\n")
+    first, second = (cli("segment", "a.csv", "b.csv", "-o", "out/", "--shard", shard) for shard in ("1/2", "2/2"))
+    assert first.status == 0 and second.status == 1 and "two inputs may not share a name" in second.err
+    assert "first" in Path("out/talk.txt").read_text().lower()
