@@ -18,16 +18,20 @@ check_names topic_methods
 . ./path.sh
 
 topics() {
-  once clean-up rm -rf exp/topics
   find_topics test data/test/chapters data/test/counts
 }
 
 score() {
-  rm -rf exp/scores
-  score_topics test data/test/reference sentences
-  write_results "topic methods=$topic_methods"
+  build "$results" "$(fingerprint conf/about.md data/test "$exp/topics")" score_methods "topic methods=$topic_methods"
 }
 
-run_stage 0 prepare "$corpus"
-run_stage 5 topics "$topic_methods"
-run_stage 6 score "$(fingerprint conf/about.md)"
+score_methods() {
+  rm -rf "$exp/scores"
+  score_topics test data/test/reference sentences
+  write_results "$@"
+}
+
+choose_experiment
+run_stage 0 prepare "$corpus" "$(fingerprint "$corpus")"
+build_stage 5 topics
+build_stage 6 score

@@ -18,5 +18,5 @@ take_corpus "$@"
 make_absolute audio sets
 . ./path.sh
 
-run_stage 0 prepare "$corpus" "$audio" "$sets" "$(fingerprint "$sets")"
+run_stage 0 prepare "$corpus" "$audio" "$sets" "$(fingerprint "$sets" "$corpus" "$audio")"
 run_standard_stages

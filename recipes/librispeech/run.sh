@@ -16,5 +16,5 @@ corpus=""
 take_corpus "$@"
 . ./path.sh
 
-run_stage 0 prepare "$corpus"
+run_stage 0 prepare "$corpus" "$(fingerprint "$corpus")"
 run_standard_stages

@@ -13,10 +13,9 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 
-from speechseg.errors import InputError
-from speechseg.files import write_text
-from speechseg.formats.read import read_text
-from speechseg.transcript import Phone, Word
+from speechseg import InputError, Phone, Word
+from steps.script import write_text
+from steps.user_files import read_text
 
 Table = dict[str, str]
 Topics = Sequence[tuple[float, str]]

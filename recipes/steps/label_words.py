@@ -4,21 +4,15 @@ SOURCE is "corpus" (the directory's own CTM), "segments" (words spread over thei
 SET.ctm and perhaps SET.phones.ctm, or with SET/*.TextGrid. The timed words need not be the text's.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from speechseg.api.scoring_inputs import labelled_channels
-from speechseg.errors import InputError
-from speechseg.evaluation.transfer import transfer_labels
-from speechseg.files import write_text
-from speechseg.formats.read import ReadOptions, read_transcripts
-from speechseg.tokens import token
-from speechseg.transcript import Transcript, Word
+from speechseg import InputError, Transcript, Word, extract_features, read_all
 from steps.datadir import ctm_rows, phone_rows, read_tables, recording_of
-from steps.script import run
+from steps.script import run, write_text
 
 _MARKS = ("", ".", "?")
 _NOMINAL_WORD_SECONDS = 0.4
@@ -26,7 +20,7 @@ _NOMINAL_WORD_SECONDS = 0.4
 
 def main(data: str, source: str, ends: str, out: str) -> None:
     folder = Path(data)
-    references = {one.recording: one for one in read_transcripts(folder / "text")}
+    references = {one.recording: one for one in read_all(folder / "text")}
     timed = references if source == "segments" else _read_timed(folder, source)
     # Where each utterance has a speaker of its own, as Kaldi advises if they are unknown, a label marks its end.
     speakers = read_tables(folder).get("utt2spk", {})
@@ -35,15 +29,14 @@ def main(data: str, source: str, ends: str, out: str) -> None:
     for name, reference in references.items():
         if name not in timed and reference.words:
             raise InputError(f"no word times were found for the recording {name}", source)
-        true = labelled_channels(reference, ends)
-        heard = timed.get(name, reference).channels()
-        is_mono = len(true) == len(heard) == 1
-        if not is_mono and true.keys() != {(label or "").lower() for label in heard}:
+        heard = replace(timed.get(name, reference), audio=(), phones=())
+        true, ours = ({(label or "").lower() for label in side.channels()} for side in (reference, heard))
+        if true != ours and not len(true) == len(ours) == 1:
             raise InputError(f"the timed words of {name} are not on the channels that its text has", source)
-        for label, words in heard.items():
-            channel = next(iter(true.values())) if is_mono else true[(label or "").lower()]
-            labels = transfer_labels(channel.words, channel.ends, words)
-            plain = list(_plain(words, has_speakers and len({word.speaker for word in words}) > 1))
+        for channel in extract_features(heard, labels=True, ends=ends, reference=reference).channels:
+            words, labels = channel.gaps.words, channel.labels
+            keep_speakers = has_speakers and len({word.speaker for word in words}) > 1
+            plain = list(_plain(words, channel.gaps.tokens, keep_speakers))
             bare.append(ctm_rows(name, plain))
             marked.append(
                 ctm_rows(name, (replace(w, text=w.text + _MARKS[n]) for w, n in zip(plain, labels, strict=True)))
@@ -57,12 +50,12 @@ def main(data: str, source: str, ends: str, out: str) -> None:
             write_text(Path(out, file), "".join(rows))
 
 
-def _plain(words: list[Word], keep_speakers: bool) -> Iterator[Word]:
+def _plain(words: Sequence[Word], tokens: Sequence[str], keep_speakers: bool) -> Iterator[Word]:
     """Words as a recogniser gives them, with no case or mark from which a sentence end could be guessed."""
     for place, word in enumerate(words):
         if word.start is None:
             word = replace(word, start=place * _NOMINAL_WORD_SECONDS, end=(place + 1) * _NOMINAL_WORD_SECONDS)
-        text = word.text if word.text.startswith("'") and word.text[-1].isalpha() else token(word.text)
+        text = word.text if word.text.startswith("'") and word.text[-1].isalpha() else tokens[place]
         yield Word(text.lower(), word.start, word.end, word.speaker if keep_speakers else None, word.channel)
 
 
@@ -73,8 +66,10 @@ def _read_timed(data: Path, source: str) -> dict[str, Transcript]:
         if not words.exists() and Path(source, data.name).is_dir():
             return _read_textgrids(data, Path(source, data.name))
     segments = data / "segments"
-    options = ReadOptions(phones=phones if phones.exists() else None, segments=segments if segments.exists() else None)
-    return {one.recording: one for one in read_transcripts(words, options)}
+    found = read_all(
+        words, phones=phones if phones.exists() else None, segments=segments if segments.exists() else None
+    )
+    return {one.recording: one for one in found}
 
 
 def _read_textgrids(data: Path, folder: Path) -> dict[str, Transcript]:
@@ -82,7 +77,7 @@ def _read_textgrids(data: Path, folder: Path) -> dict[str, Transcript]:
     tables = read_tables(data)
     recordings, sides = recording_of(tables), tables.get("reco2file_and_channel", {})
     timed: dict[str, Transcript] = {}
-    for grid in (one for path in sorted(folder.rglob("*.TextGrid")) for one in read_transcripts(path)):
+    for grid in (one for path in sorted(folder.rglob("*.TextGrid")) for one in read_all(path)):
         name = recordings.get(grid.recording, grid.recording)
         channel = sides[grid.recording].split()[1] if grid.recording in sides else None
         before = timed.get(name, Transcript(name))

@@ -5,8 +5,7 @@ import subprocess
 from collections import defaultdict
 from pathlib import Path
 
-from speechseg.errors import InputError
-from speechseg.files import atomic_file
+from speechseg import InputError
 from steps.datadir import read_tables
 from steps.script import run
 
@@ -34,7 +33,7 @@ def main(run_pipes: str, out: str, *data_dirs: str) -> None:
 def _save_output(command: str, path: Path, allowed: bool) -> None:
     if not allowed:
         raise InputError(f"the audio of {path.stem} is a command; --run-pipes true allows running it", "wav.scp")
-    with atomic_file(path) as file:
+    with path.open("wb") as file:
         if subprocess.run(["bash", "-o", "pipefail", "-c", command], stdout=file, check=False).returncode:
             raise InputError(f"the command for {path.stem} failed", "wav.scp")
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, parse
 
-from speechseg.errors import InputError
+from speechseg import InputError
 
 NITE = "{http://nite.sourceforge.net/}"
 

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from speechseg import __version__
-from speechseg.files import write_text
-from steps.script import run
+from steps.script import run, write_text
 
 Summary = dict[str, Any]
 _SYSTEM_NAMES = {"pause": "pause (baseline)", "own-marks": "the recogniser's own marks"}
@@ -15,10 +14,13 @@ _SYSTEM_NAMES = {"pause": "pause (baseline)", "own-marks": "the recogniser's own
 
 def main(about: str, scores: str, out: str, *settings: str) -> None:
     described = dict(setting.split("=", 1) for setting in settings)
+    systems = [name for name in described if name.startswith("system ")]
+    options = [f"- {name.split()[1]}: `{' '.join(described.pop(name).split())}`" for name in systems]
     listed = "; ".join(f"{name}: {value}" for name, value in described.items())
     blocks = [
         Path(about).read_text("utf8").strip(),
         f"Written by `run.sh` with speechseg {__version__}. Settings: {listed}.",
+        *(["Systems with options of their own:", "\n".join(options)] if options else []),
     ]
     for folder in sorted(Path(scores).glob("sentences/*")):
         blocks += sentence_section(folder, described.get("methods", "").split())

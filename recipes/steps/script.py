@@ -2,8 +2,9 @@
 
 import sys
 from collections.abc import Callable
+from pathlib import Path
 
-from speechseg.errors import SpeechsegError
+from speechseg import SpeechsegError
 
 
 def run(main: Callable[..., None]) -> None:
@@ -12,3 +13,9 @@ def run(main: Callable[..., None]) -> None:
         main(*sys.argv[1:])
     except (SpeechsegError, OSError) as fault:
         sys.exit(f"{sys.argv[0]}: {fault}")
+
+
+def write_text(path: str | Path, text: str) -> None:
+    """A stage that is killed is repeated, so a file need not appear whole."""
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_text(text, "utf-8", "backslashreplace", newline="\n")

@@ -3,14 +3,14 @@
 import json
 from pathlib import Path
 
-from speechseg.files import write_text
-from speechseg.formats.read import iter_lines, read_topic_table
-from steps.script import run
+from steps.script import run, write_text
+from steps.user_files import read_topic_table
 
 
 def main(topics: str, decoded: str, out: str) -> None:
     table = read_topic_table(topics)
-    lines = (f"{line}\n" for line in iter_lines(decoded) if line and json.loads(line)["recording"] in table)
+    with Path(decoded).open(encoding="utf-8") as results:
+        lines = [line for line in results if json.loads(line)["recording"] in table]
     write_text(Path(out, "sentences.jsonl"), "".join(lines))
     write_text(Path(out, "counts"), "".join(f"{name} {len(rows)}\n" for name, rows in table.items()))
 

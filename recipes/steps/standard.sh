@@ -6,10 +6,17 @@
 
 : "${train_cmd:?is set in cmd.sh}" "${decode_cmd:?is set in cmd.sh}"
 . ../utils/stages.sh
+. ../steps/build.sh
+. ../steps/systems.sh
 
 stage=0 stop_stage=100 force=false nj=1
 alignments=corpus
 ends=marks
+experiment=
+features=
+voice_quality=false
+train_options=
+decode_options=
 run_pipes=false
 own_marks=false
 test_sets="test"
@@ -23,9 +30,14 @@ Options that all recipes share:
   --nj N                     parallel jobs
   --force true               repeat stages that are done
   --config FILE              settings, as in conf/run.conf
+  --experiment NAME          keep the models and results apart, in exp/experiments/NAME
   --topic-methods \"A B\"      methods of speechseg topics
 and, for speech:
-  --methods \"A B\"            methods of speechseg train, or bundled
+  --methods \"A B\"            methods of speechseg train, bundled, prosody-only, or names from --train-options
+  --train-options TABLE      each one's flags, as in \"helm: --order 4; lean: --method maxent --without pitch\"
+  --decode-options TABLE     likewise, for speechseg segment
+  --features DIR             your own feature tables, in DIR/SET/, in place of those of stage 2
+  --voice-quality true       add jitter, shimmer and harmonicity to the tables of stage 2
   --topic-system METHOD      whose sentences the topics are found in
   --alignments SOURCE        corpus, speechseg, segments, or a folder with SET.ctm or SET/*.TextGrid for each set"
 
@@ -37,19 +49,11 @@ check_names() {
   done
 }
 
-# fingerprint PATH...: changes when a file below them does, so that a stage notices new input.
-fingerprint() {
-  local path
-  for path; do
-    [[ -z $path ]] || find -H "$path" -type f ! -name '*.wav' ! -name '*.flac' ! -name '*.ark' -exec cksum {} + | sort
-  done | cksum
-}
-
 # keep_clear PATH...: refuses inputs that lie where a stage will write.
 keep_clear() {
   local path ours
   for path; do
-    for ours in data/{train,dev,test} exp/{ali,audio}; do
+    for ours in data/{train,dev,test} exp/{ali,audio,split}; do
       [[ ! -e $path || ! -e $ours || $(readlink -f "$path")/ != "$(readlink -f "$ours")"/* ]] ||
         usage_error "$path lies in $ours, which the recipe overwrites; move it"
     done
@@ -74,26 +78,40 @@ prepare() {
   python3 local/prepare.py "$@"
 }
 
+# Sets $exp, where the models, their output and the scores go. Experiments share the word times and the tables.
+choose_experiment() {
+  [[ $experiment =~ ^[a-zA-Z0-9_-]*$ ]] || usage_error "--experiment takes one name, not \"$experiment\""
+  exp=exp${experiment:+/experiments/$experiment}
+  results=${experiment:+$exp/}RESULTS.md
+}
+
 run_standard_stages() {
   check_names methods topic_methods topic_system language ends test_sets topic_sets
-  [[ -n $methods ]] || usage_error "--methods names no method"
+  choose_experiment
+  if [[ $alignments == segments ]]; then
+    # Without word times there is no prosody to learn from.
+    methods=$(tr ' ' '\n' <<<"$methods" | grep -vx prosody-only | xargs) || true
+    default_options="hybrid: --part helm --part boosting"
+  fi
+  [[ -n ${methods// /} ]] || usage_error "--methods names no method"
+  check_options train_options
+  check_options decode_options
   [[ " $methods " == *" $topic_system "* ]] || topic_system=${methods##* }
   ((stage <= 6)) || usage_error "the last stage is 6"
   ((stage < 2)) || [[ -d exp/ali ]] || usage_error "run stages 0 and 1 first"
-  local given=
   if [[ ! $alignments =~ ^(corpus|speechseg|segments)$ ]]; then
     [[ -d ${caller_dir:?}/$alignments || ($alignments == /* && -d $alignments) ]] ||
       usage_error "--alignments takes corpus, speechseg, segments or a folder, not \"$alignments\""
     make_absolute alignments
     keep_clear "$alignments"
-    given=$(fingerprint "$alignments")
   fi
-  run_stage 1 align "$alignments" "$ends" "$given" "$(every_set)"
-  run_stage 2 prosody
-  run_stage 3 train "$methods" "$topic_system" "$language"
-  run_stage 4 decode "$methods" "$topic_system"
-  run_stage 5 topics "$topic_methods"
-  run_stage 6 score "$methods" "$(fingerprint conf/about.md)"
+  make_absolute features
+  build_stage 1 align
+  build_stage 2 prosody
+  build_stage 3 train
+  build_stage 4 decode
+  build_stage 5 topics
+  build_stage 6 score
 }
 
 every_set() {
@@ -102,19 +120,25 @@ every_set() {
   tr ' ' '\n' <<<"$training $test_sets $topic_sets" | awk 'NF && !seen[$0]++'
 }
 
-# The flags that give a command the audio and the phones of a set, where there are any.
-evidence() {
-  [[ ! -d exp/audio || $alignments == segments ]] || echo --audio exp/audio
-  [[ $# == 0 || ! -f exp/ali/$1/phones.ctm ]] || echo --phones "exp/ali/$1/phones.ctm"
+has_audio() {
+  is_there exp/audio && [[ $alignments != segments ]]
 }
 
 # Stage 1 writes exp/ali/SET/marked.ctm to train on, and bare.ctm, without any mark, to decode.
 align() {
-  local set sets
-  read -rd '' -a sets < <(every_set) || true
-  once audio python3 -m steps.link_audio "$run_pipes" exp/audio "${sets[@]/#/data/}"
-  for set in "${sets[@]}"; do
-    once "$set" align_set "$set"
+  local set folders=() lists=() given=
+  for set in $(every_set); do
+    folders+=("data/$set")
+    [[ ! -f data/$set/wav.scp ]] || lists+=("data/$set"/{wav.scp,reco2file_and_channel})
+  done
+  if ((${#lists[@]})); then
+    build exp/audio "$(fingerprint "${lists[@]}")" python3 -m steps.link_audio "$run_pipes" exp/audio "${folders[@]}"
+  else
+    rm -rf exp/audio
+  fi
+  [[ $alignments != /* ]] || given=$alignments
+  for set in $(every_set); do
+    build "exp/ali/$set" "$alignments $ends $(fingerprint "data/$set" "$given")" align_set "$set"
   done
 }
 
@@ -132,134 +156,242 @@ align_set() {
   python3 -m steps.label_words "data/$1" "$source" "$ends" "$dir"
 }
 
-# over_set SET DIR COMMAND...: runs `COMMAND PART FLAGS` on each of --nj parts of a set; JOB is the part's number.
-over_set() {
-  local set=$1 dir=$2 jobs flags
-  rm -rf "$dir"
-  jobs=$(python3 -m steps.split "exp/ali/$set/bare.ctm" "exp/split/$set" "$nj")
-  read -rd '' -a flags < <(evidence "$set") || true
-  $decode_cmd JOB=1:"$jobs" "$dir/log/JOB.log" "${@:3}" "exp/split/$set/JOB.ctm" "${flags[@]}"
+split_set() {
+  python3 -m steps.split "exp/ali/$1/bare.ctm" "exp/split/$1" "$nj"
 }
 
+# Stage 2 measures the audio, once for all methods. Its key leaves out the tables, so edits to them are kept.
 prosody() {
   local set
+  [[ -z $features ]] || return 0
   for set in $(every_set); do
-    once "$set" over_set "$set" "exp/prosody/$set" speechseg features -o "exp/prosody/$set/JOB.tsv.gz"
+    prosody_set "$set"
   done
+}
+
+prosody_set() {
+  local flags=()
+  ! has_audio || flags+=(--audio exp/audio)
+  [[ ! -f exp/ali/$1/phones.ctm ]] || flags+=(--phones "exp/ali/$1/phones.ctm")
+  [[ $voice_quality == false ]] || flags+=(--voice-quality)
+  build "exp/prosody/$1" "$(fingerprint "exp/ali/$1"/{bare,phones}.ctm "data/$1/wav.scp")" \
+    measure_set "$1" "${flags[@]}"
+}
+
+measure_set() {
+  local jobs
+  rm -rf "exp/prosody/$1"
+  jobs=$(split_set "$1")
+  $decode_cmd JOB=1:"$jobs" "exp/prosody/log/$1.JOB.log" \
+    speechseg features "exp/split/$1/JOB.ctm" "${@:2}" -o "exp/prosody/$1/JOB.tsv.gz"
+}
+
+# find_tables SET: sets $tables to the folder of its feature tables.
+find_tables() {
+  tables=exp/prosody/$1
+  if [[ -n $features ]]; then
+    is_there "$features/$1" || usage_error "--features: $features/$1 holds no tables"
+    tables=$exp/features/$1
+    mkdir -p "$exp/features"
+    ln -sfn "$features/$1" "$tables"
+  elif ! is_there "$tables"; then
+    prosody_set "$1"
+  fi
+}
+
+# The HELM reads only words, so a change to the tables need not touch it.
+reads_tables() {
+  [[ "$(train_options_of "$1") " != *"--method helm "* ]]
 }
 
 train() {
-  local method
-  for method in $methods; do
-    [[ $method == bundled ]] || once "$method" train_method "$method"
+  local system
+  for system in $methods; do
+    train_system "$system"
   done
 }
 
-train_method() {
-  local method=$1 flags part
-  read -rd '' -a flags < <(evidence train) || true
-  [[ ! -f exp/ali/dev/phones.ctm ]] || flags+=(--dev-phones exp/ali/dev/phones.ctm)
-  # These two learn nothing from the audio, and measuring it takes longer than training them.
-  [[ ! $method =~ ^(pause|helm)$ ]] || flags=()
+# train_system NAME [HOLDER...]: a part that is given by name is a system too, and is trained first.
+train_system() {
+  local system=$1 flags at set tables inputs=(exp/ali/{train,dev}/marked.ctm)
+  [[ $system != bundled ]] || return 0
+  [[ " ${*:2} " != *" $system "* ]] || usage_error "$system is among its own parts"
+  [[ ! $system =~ ^(ali|audio|experiments|features|prosody|scores|split|topics)$ ]] ||
+    usage_error "no system may be called $system"
+  read -ra flags <<<"$(train_options_of "$system")"
+  link_inputs "$exp/$system/inputs/train" flags
+  for at in "${!flags[@]}"; do
+    if ((at)) && [[ ${flags[at - 1]} == --part && ${flags[at]} =~ ^[a-zA-Z0-9_-]+$ && ${flags[at]} != bundled ]]; then
+      train_system "${flags[at]}" "$@"
+      flags[at]=$exp/${flags[at]}/model
+    fi
+    [[ ${flags[at]} != exp/* ]] || inputs+=("${flags[at]}")
+  done
   # Times that were spread over utterances would give the utterances' ends away.
-  [[ $alignments != segments ]] || flags=(--without "pause,pitch,duration,energy,turns")
-  for part in helm boosting; do
-    [[ $method != hybrid || " ${methods%%hybrid*}" != *" $part "* ]] || flags+=(--part "exp/$part/model")
+  [[ $alignments != segments ]] || flags+=(--without "pause,pitch,duration,energy,turns")
+  for set in train dev; do
+    if reads_tables "$system"; then
+      find_tables "$set"
+      flags+=(--features "$tables") inputs+=("$tables")
+    fi
+    if [[ $system == "$topic_system" && -f data/train/topics.tsv && -f data/$set/topics.tsv ]]; then
+      flags+=(--topics "data/$set/topics.tsv") inputs+=("data/$set"/{topics.tsv,wav.scp})
+    fi
   done
-  if [[ $method == "$topic_system" && -f data/train/topics.tsv ]]; then
-    flags+=(--topics data/train/topics.tsv)
-    [[ ! -f data/dev/topics.tsv ]] || flags+=(--topics data/dev/topics.tsv)
+  # The topic prior's cues are not in the tables.
+  if [[ ${flags[*]} == *--topics* ]] && has_audio; then
+    flags+=(--audio exp/audio)
   fi
-  rm -rf "exp/$method"
-  $train_cmd "exp/$method/log/train.log" speechseg train exp/ali/train/marked.ctm --dev exp/ali/dev/marked.ctm \
-    --method "$method" --language "$language" "${flags[@]}" -o "exp/$method/model"
+  build "$exp/$system/model" "$(fingerprint "${inputs[@]}")" \
+    train_job "$exp/$system" --language "$language" "${flags[@]}"
 }
 
-model_flag() {
-  [[ $1 == bundled ]] || echo "--model=exp/$1/model"
+train_job() {
+  rm -rf "$1/model"
+  $train_cmd "$1/log/train.log" \
+    speechseg train exp/ali/train/marked.ctm --dev exp/ali/dev/marked.ctm "${@:2}" -o "$1/model"
+}
+
+model_of() {
+  [[ $1 == bundled ]] || echo "$exp/$1/model"
+}
+
+sentences_of() {
+  echo "$exp/$1/decode_$2/sentences.jsonl"
 }
 
 decode() {
-  local method set
-  for method in $methods; do
+  local system set
+  for system in $methods; do
     for set in $test_sets; do
-      once "$method.$set" decode_set "$method" "$set"
+      decode_set "$system" "$set"
     done
   done
   for set in $topic_sets; do
-    once "$topic_system.$set" decode_set "$topic_system" "$set"
+    decode_set "$topic_system" "$set"
   done
 }
 
 decode_set() {
-  local dir=exp/$1/decode_$2 model
-  model=$(model_flag "$1")
-  over_set "$2" "$dir" speechseg segment ${model:+"$model"} --no-topics -o "$dir/parts/JOB.jsonl"
+  local flags model output word tables='' inputs=("exp/ali/$2/bare.ctm")
+  model=$(model_of "$1") output=$(sentences_of "$1" "$2")
+  read -ra flags <<<"$(options_of "$decode_options" "$1")"
+  link_inputs "$exp/$1/inputs/decode" flags
+  for word in "${flags[@]}"; do
+    [[ $word != exp/* ]] || inputs+=("$word")
+  done
+  if reads_tables "$1"; then
+    find_tables "$2"
+  fi
+  build "$output" "$(fingerprint "${inputs[@]}" "$model" "$tables")" \
+    decode_job "$2" "${output%/*}" "$tables" ${model:+--model "$model"} "${flags[@]}"
+}
+
+# decode_job SET DIR TABLES FLAG...
+decode_job() {
+  local dir=$2 tables=$3 jobs
+  rm -rf "$dir"
+  jobs=$(split_set "$1")
+  # Where stage 2 split the set in the same way, a job reads only its own table.
+  if [[ $tables == exp/prosody/* && $(ls "$tables") == "$(seq -f %g.tsv.gz "$jobs" | sort)" ]]; then
+    tables=$tables/JOB.tsv.gz
+  fi
+  $decode_cmd JOB=1:"$jobs" "$dir/log/JOB.log" speechseg segment "exp/split/$1/JOB.ctm" \
+    ${tables:+--features "$tables"} "${@:4}" --no-topics -o "$dir/parts/JOB.jsonl"
   cat "$dir"/parts/*.jsonl >"$dir/sentences.jsonl"
   rm -r "$dir/parts"
 }
 
 topics() {
-  local set
-  once clean-up rm -rf exp/topics
+  local set dir inputs
   for set in $topic_sets; do
     [[ -f data/$set/topics.tsv ]] || continue
-    once "$set" python3 -m steps.select_topics \
-      "data/$set/topics.tsv" "exp/$topic_system/decode_$set/sentences.jsonl" "exp/topics/$set"
-    find_topics "$set" "exp/topics/$set/sentences.jsonl" "exp/topics/$set/counts" "$(model_flag "$topic_system")"
+    dir=$exp/topics/$set inputs=("data/$set/topics.tsv" "$(sentences_of "$topic_system" "$set")")
+    build "$dir/sentences.jsonl" "$(fingerprint "${inputs[@]}")" python3 -m steps.select_topics "${inputs[@]}" "$dir"
+    find_topics "$set" "$dir/sentences.jsonl" "$dir/counts" "$(model_of "$topic_system")"
   done
 }
 
-# find_topics SET INPUT COUNTS [FLAG]: each method with the true counts, and the first also without them.
-find_topics() {
-  local method first=${topic_methods%% *}
+# The runs of stage 5: each method with the true counts, and the first also without them.
+topic_runs() {
+  local method
   for method in $topic_methods; do
-    once "$1.$method" topic_job "exp/topics/$1/given" "$method" "$2" ${4:+"$4"} --num-topics "$3"
+    echo "given/$method"
   done
-  [[ -z $first ]] || once "$1.$first.chosen" topic_job "exp/topics/$1/chosen" "$first" "$2" ${4:+"$4"}
+  [[ -z $topic_methods ]] || echo "chosen/${topic_methods%% *}"
 }
 
+# find_topics SET INPUT COUNTS [MODEL]
 # A set is one job, because the Bayesian methods estimate their prior from all of its recordings.
+find_topics() {
+  local run flags key
+  key=$(fingerprint "${@:2}" "data/$1/wav.scp")
+  for run in $(topic_runs); do
+    flags=(${4:+--model "$4"} --topic-method "${run#*/}")
+    [[ $run != given/* ]] || flags+=(--num-topics "$3")
+    if [[ $run == */speech ]] && has_audio; then
+      flags+=(--audio exp/audio)
+    fi
+    build "$exp/topics/$1/$run.jsonl" "$key" topic_job "$exp/topics/$1/$run" "$2" "${flags[@]}"
+  done
+}
+
 topic_job() {
-  local dir=$1 method=$2 audio=()
-  [[ $method != speech ]] || read -rd '' -a audio < <(evidence) || true
-  $decode_cmd JOB=1:1 "$dir/log/$method.JOB.log" \
-    speechseg topics "${@:3}" "${audio[@]}" --topic-method "$method" -o "$dir/$method.jsonl"
+  $decode_cmd JOB=1:1 "${1%/*}/log/${1##*/}.JOB.log" speechseg topics "${@:2}" -o "$1.jsonl"
 }
 
 score() {
-  local set method
-  rm -rf exp/scores
+  local set system flags inputs=(conf/about.md "$exp/topics") settings=("methods=$methods")
+  for system in $methods; do
+    flags=$(train_options_of "$system")
+    flags=${flags#"--method $system"}
+    flags="${flags# } $(options_of "$decode_options" "$system")"
+    [[ -z ${flags// /} ]] || settings+=("system $system=$flags")
+    for set in $test_sets; do
+      inputs+=("$(sentences_of "$system" "$set")")
+    done
+  done
+  for set in $test_sets $topic_sets; do
+    inputs+=("data/$set")
+  done
+  [[ -z $topic_sets ]] || settings+=("topic system=$topic_system")
+  settings+=("word times=${alignments##*/}" "audio=$(has_audio && echo used || echo none)")
+  [[ -z $features ]] || settings+=("features=${features##*/}")
+  [[ $voice_quality == false ]] || settings+=("voice quality=used")
+  build "$results" "$ends $own_marks $topic_methods $(fingerprint "${inputs[@]}")" score_systems "${settings[@]}"
+}
+
+score_systems() {
+  local set system
+  rm -rf "$exp/scores"
   for set in $test_sets; do
-    for method in $methods; do
-      score_sentences "$set" "$method" "exp/$method/decode_$set/sentences.jsonl"
+    for system in $methods; do
+      score_sentences "$set" "$system" "$(sentences_of "$system" "$set")"
     done
     [[ $own_marks == false ]] || score_sentences "$set" own-marks "data/$set/ctm"
   done
   for set in $topic_sets; do
-    score_topics "$set" "data/$set/topics.tsv" words
+    [[ ! -f data/$set/topics.tsv ]] || score_topics "$set" "data/$set/topics.tsv" words
   done
-  write_results "methods=$methods" "topic system=$topic_system" "word times=${alignments##*/}" \
-    "audio=$([[ $(evidence) ]] && echo used || echo none)"
+  write_results "$@"
 }
 
 score_sentences() {
-  $decode_cmd "exp/scores/log/$1.$2.log" \
-    speechseg score sentences "data/$1/text" "$3" --ends "$ends" -o "exp/scores/sentences/$1/$2.json"
+  $decode_cmd "$exp/scores/log/$1.$2.log" \
+    speechseg score sentences "data/$1/text" "$3" --ends "$ends" -o "$exp/scores/sentences/$1/$2.json"
 }
 
 # score_topics SET REFERENCE UNIT
 score_topics() {
-  local found name
-  for found in exp/topics/"$1"/{given,chosen}/*.jsonl; do
-    [[ -f $found ]] || continue
-    name=${found#exp/topics/}
-    $decode_cmd "exp/scores/log/${name//\//.}.log" \
-      speechseg score topics "$2" "$found" --unit "$3" -o "exp/scores/topics/${name%.jsonl}.json"
+  local run
+  for run in $(topic_runs); do
+    [[ -f $exp/topics/$1/$run.jsonl ]] || continue
+    $decode_cmd "$exp/scores/log/$1.${run/\//.}.log" \
+      speechseg score topics "$2" "$exp/topics/$1/$run.jsonl" --unit "$3" -o "$exp/scores/topics/$1/$run.json"
   done
 }
 
 write_results() {
-  python3 -m steps.results conf/about.md exp/scores RESULTS.md "$@"
-  cat RESULTS.md
+  python3 -m steps.results conf/about.md "$exp/scores" "$results" ${experiment:+"experiment=$experiment"} "$@"
+  cat "$results"
 }

@@ -6,7 +6,7 @@ from steps import nxt
 from steps.datadir import Recording, Topics, end_sentence, fill_times, locate_audio, read_sets, write_data_dir
 from steps.script import run
 
-from speechseg.transcript import Word
+from speechseg import Word
 
 LONG_SILENCE = 2.0
 """Transcribers left many abandoned sentences unmarked, so this many seconds of a speaker's silence end one too."""

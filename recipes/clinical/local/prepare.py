@@ -2,16 +2,14 @@
 
 from pathlib import Path
 
-from steps.script import run
+from steps.script import run, write_text
 
-from speechseg.errors import InputError
-from speechseg.files import write_text
-from speechseg.formats.read import ReadOptions, read_transcripts
+from speechseg import InputError, read
 
 OUT = Path("data", "test")
 
 
-def main(corpus: str) -> None:
+def main(corpus: str, *_: str) -> None:
     root = Path(corpus)
     paths = sorted(root.glob("*.ref")) or sorted(root.glob("test/*.ref"))
     if not paths:
@@ -19,7 +17,7 @@ def main(corpus: str) -> None:
     (OUT / "reference").mkdir(parents=True)
     counts = []
     for path in paths:
-        (chapter,) = read_transcripts(path, ReadOptions(format="choi"))
+        chapter = read(path, format="choi")
         (OUT / "reference" / path.name).symlink_to(path)
         write_text(OUT / "chapters" / f"{path.stem}.txt", "".join(f"{one.text}\n" for one in chapter.sentences))
         counts.append(f"{path.stem} {len(chapter.topics)}\n")

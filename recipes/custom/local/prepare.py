@@ -4,18 +4,13 @@ Paths that were not given are empty. The user's own files are only read.
 """
 
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 from steps.datadir import Table, ctm_rows, phone_rows, read_tables, recording_of, subset, write_tables, write_topics
-from steps.script import run
+from steps.script import run, write_text
+from steps.user_files import audio_links, has_word_ctm, read_topic_table
 
-from speechseg.errors import InputError
-from speechseg.files import write_text
-from speechseg.formats.read import ReadOptions, read_topic_table, read_transcripts
-from speechseg.formats.read.parsing.kaldi_tables import KaldiTables
-from speechseg.formats.read.readers.kaldi import ctm_files
-from speechseg.transcript import Transcript
+from speechseg import InputError, Transcript, read_all
 
 ROTATION = ("train", "test", "dev", "train", "train")
 """Recordings are dealt to the sets in this order, by name."""
@@ -69,12 +64,10 @@ def _check_apart(members: dict[str, list[str]]) -> None:
 
 def _usable_audio(folder: Path, tables: dict[str, Table], run_pipes: bool) -> Table:
     """`wav.scp` with absolute paths, or nothing if any entry cannot be used."""
-    kaldi = KaldiTables.load(folder, ReadOptions())
-    # Without this table each entry is looked up by its own key.
-    kaldi = replace(kaldi, files={})
+    links = audio_links(folder)
     entries = {}
     for key in tables.get("wav.scp", {}):
-        for link in kaldi.links(key):
+        for link in links(key):
             if not (run_pipes if link.is_command else Path(link.location).is_file()):
                 cause = "is a command, and --run-pipes is false" if link.is_command else "is missing"
                 print(f"{folder}: no audio is used, since that of {key} {cause}", file=sys.stderr)
@@ -84,13 +77,13 @@ def _usable_audio(folder: Path, tables: dict[str, Table], run_pipes: bool) -> Ta
 
 
 def _read_times(folder: Path, ctm: str, phones: str) -> dict[str, Transcript]:
-    if not ctm and not ctm_files(folder, phones=False):
+    if not ctm and not has_word_ctm(folder):
         if phones:
             raise InputError("phone times need word times: give --ctm too", phones)
         return {}
     segments = folder / "segments"
-    options = ReadOptions(phones=Path(phones) if phones else None, segments=segments if segments.exists() else None)
-    return {one.recording: one for one in read_transcripts(ctm or folder, options)}
+    found = read_all(ctm or folder, phones=phones or None, segments=segments if segments.exists() else None)
+    return {one.recording: one for one in found}
 
 
 def _write_times(out: Path, recordings: list[str], timed: dict[str, Transcript], source: str | Path) -> None:

@@ -8,9 +8,9 @@ from typing import TypeVar
 import soundfile
 from steps.datadir import Recording, write_data_dir
 from steps.script import run
+from steps.user_files import read_topic_table
 
-from speechseg.formats.read import ReadOptions, read_topic_table, read_transcripts
-from speechseg.transcript import Phone, Transcript, Word
+from speechseg import Phone, Transcript, Word, read
 
 SHARES = {"train": 0.5, "dev": 0.7, "test": 1.0}
 """Where each part ends, as a share of the sentences."""
@@ -19,7 +19,7 @@ Timed = TypeVar("Timed", Word, Phone)
 
 def main(data: str, *_: str) -> None:
     root = Path(data).resolve()
-    (demo,) = read_transcripts(root / "demo.ref.ctm", ReadOptions(phones=root / "demo.phones.ctm"))
+    demo = read(root / "demo.ref.ctm", phones=root / "demo.phones.ctm")
     topics = read_topic_table(root / "demo.topics.tsv")[demo.recording]
     _write("whole", Recording(demo.recording, demo.words, topics, demo.phones), root / "demo.opus")
 

@@ -6,10 +6,9 @@ from pathlib import Path
 
 from steps.datadir import Recording, end_sentence, fill_times, locate_audio, read_sets, write_data_dir
 from steps.script import run
+from steps.user_files import read_text
 
-from speechseg.errors import InputError
-from speechseg.formats.read import read_text
-from speechseg.transcript import Word
+from speechseg import InputError, Word
 
 RECOGNISERS = {"kaldi": "rev/kaldi/nlp", "google": "google", "amazon": "amazon", "speechmatics": "speechmatics"}
 DEV_RECOGNISER = "kaldi"

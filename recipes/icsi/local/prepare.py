@@ -11,7 +11,7 @@ from steps import nxt
 from steps.datadir import Recording, Topics, end_sentence, fill_times, locate_audio, read_sets, write_data_dir
 from steps.script import run
 
-from speechseg.transcript import Word
+from speechseg import Word
 
 TOPIC_TEST_SET = "icsi25"
 _SPOKEN = ("W", "TRUNCW", "ABBR", "LET", "CD")
