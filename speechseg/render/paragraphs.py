@@ -45,7 +45,7 @@ def with_paragraphs(result: Segmentation) -> Segmentation:
     """The result with `starts_paragraph` set inside turns. One that was divided or corrected before stays as it is."""
     if result.edited or any(sentence.starts_paragraph for sentence in result.sentences):
         return result
-    firsts = set()
+    firsts: set[int] = set()
     for turn in result.paragraphs:
         own = [at for at, (before, _) in enumerate(pairwise(turn.sentences), 1) if _closes_paragraph(before)]
         for first, stop in pairwise([0, *own, len(turn.sentences)]):
@@ -101,7 +101,7 @@ def paragraph_starts(sentences: Sequence[Sentence], language: str | None, model:
     ]
     best = [(0.0, 0)]
     for stop in range(1, len(sentences) + 1):
-        choices = []
+        choices: list[tuple[float, int]] = []
         for first in reversed(range(stop)):
             length = offsets[stop] - offsets[first]
             if length > LONGEST_PARAGRAPH and choices:

@@ -56,7 +56,7 @@ def runs(words: Sequence[Word], forms: Sequence[str]) -> list[Run]:
     >>> runs([Word("so"), Word("she", italic=True), Word("said", italic=True)], ["So", "she", "said."])
     [Run(text='So ', italic=False), Run(text='she said.', italic=True)]
     """
-    found = []
+    found: list[Run] = []
     space = ""
     for italic, group in groupby(zip(words, forms, strict=True), key=lambda pair: pair[0].italic):
         own, texts = zip(*group, strict=True)

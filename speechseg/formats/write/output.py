@@ -151,7 +151,7 @@ class Output:
 
     def _send(self, part: str) -> None:
         """To the stream, or to standard output as UTF-8 with bare line feeds, whatever the locale."""
-        stream = self._stream
+        stream: Any = self._stream
         with naming_failures("standard output" if stream is None else "the stream"):
             if stream is None:
                 sys.stdout.flush()

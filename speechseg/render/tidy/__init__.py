@@ -42,7 +42,7 @@ class Tidier:
         """The sentence with a new `text`, `display` and `speaker`. Its text is "" if it was all hesitation."""
         if self.rename:
             words = tuple(
-                replace(word, speaker=self.rename[word.speaker]) if word.speaker in self.rename else word
+                replace(word, speaker=self.rename[word.speaker or ""]) if word.speaker in self.rename else word
                 for word in sentence.words
             )
             speaker = self.rename.get(sentence.speaker or "", sentence.speaker)
