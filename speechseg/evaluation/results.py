@@ -59,8 +59,10 @@ class TopicScores:
     @classmethod
     def of(cls, summary: Summary, warnings: tuple[str, ...]) -> TopicScores:
         mean = summary["mean"]
-        rates = (mean["boundaries"][name] for name in ("precision", "recall", "f1"))
-        return cls(mean["pk"], mean["windowdiff"], *rates, *_uncertainty(summary, "pk"), summary, warnings)
+        precision, recall, f1 = (mean["boundaries"][name] for name in ("precision", "recall", "f1"))
+        return cls(
+            mean["pk"], mean["windowdiff"], precision, recall, f1, *_uncertainty(summary, "pk"), summary, warnings
+        )
 
     def table(self, per_recording: bool = False) -> str:
         return topic_table(self.details, per_recording)

@@ -29,7 +29,7 @@ def times_for(given: GivenTimes | None, recording: str) -> TitledTimes:
 def _pairs(times: Times, what: str) -> TitledTimes:
     if isinstance(times, str) or not isinstance(times, Iterable):
         raise UsageError(f"{what} must be a list of seconds or of (seconds, title); read_times reads one from a file")
-    pairs = []
+    pairs: list[tuple[float, str]] = []
     for item in times:
         start, title = item if isinstance(item, tuple | list) and len(item) == 2 else (item, "")
         if not (isinstance(start, Real) and 0 <= float(start) < math.inf and isinstance(title or "", str)):

@@ -40,8 +40,8 @@ def segment_topics(
         solutions = finer = search(requests)
         if options.subtopics:
             finer = search([finer_request(r, s.boundaries) for r, s in zip(requests, solutions, strict=True)])
-        for index, *parts in zip(batch, requests, solutions, finer, strict=True):
-            results[index] = _result(*parts)
+        for index, request, solution, divided in zip(batch, requests, solutions, finer, strict=True):
+            results[index] = _result(request, solution, divided)
     return results
 
 

@@ -89,7 +89,7 @@ def recurrence_cues(discourse: Discourse) -> dict[str, Floats]:
     first, stop, reach = at[sentence], at[sentence + 1], 1500
     covered = np.minimum(stop + reach, len(terms)) - np.maximum(first - reach, 0)
     rate = (count(first - reach, stop + reach) + 0.5) / (covered + 200)
-    cues = {}
+    cues: dict[str, Floats] = {}
     for window in (12, 50, 200):
         before, after = (
             np.log1p(found / (1 + 2 * window * rate))
