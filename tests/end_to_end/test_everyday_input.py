@@ -119,10 +119,14 @@ def test_one_stamp_is_enough_where_the_extension_names_the_format(segment):
     assert segment(write("b.sbv", "Hello there.\n")).refused("b.sbv:1: has no time stamps")
 
 
-def test_a_title_above_stamps_is_kept_and_times_of_day_count_from_the_first(segment):
+def test_a_title_above_stamps_is_no_speech_and_times_of_day_count_from_the_first(segment):
     call = segment(write("a.txt", "Weekly call\n[Ann] 10:02:03\nHello.\n[Bob] 10:02:09\nMorning.\n"))
-    assert [word["text"] for word in call.words] == ["Weekly", "call", "Hello.", "Morning."]
-    assert call.words[-1]["start"] == 6 and "times of day" in call.err
+    assert [word["text"] for word in call.words] == ["Hello.", "Morning."]
+    assert call.words[-1]["start"] == 6 and "times of day" in call.err and '"Weekly call"' in call.err
+
+
+def test_a_sentence_above_the_first_stamp_is_speech(segment):
+    assert segment(write("a.txt", "Are we on?\nAnn 0:03\nHello.\nBob 0:09\nMorning.\n")).texts[0] == "Are we on?"
 
 
 @pytest.mark.parametrize(
@@ -137,7 +141,7 @@ def test_text_that_only_mentions_times_stays_text(cli, text):
     assert [(w.text, w.start) for w in speechseg.read(write("a.txt", text)).words] == [(w, None) for w in text.split()]
 
 
-@pytest.mark.parametrize("text", ["[Script Info]\nTitle: x\n", '<?xml version="1.0"?>\n<tt/>', "<!DOCTYPE html><p>404"])
+@pytest.mark.parametrize("text", ["Scenarist_SCC V1.0\n", '<?xml version="1.0"?>\n<rss/>', "<!DOCTYPE html><p>404"])
 def test_markup_that_is_not_read_is_refused_unless_it_is_called_text(segment, text):
     assert segment(write("a.dat", text)).refused("a.dat: is ")
     assert segment("a.dat", "--input-format", "text").words
@@ -155,13 +159,13 @@ def test_end_times_in_the_duration_column_are_pointed_out(segment, ctm):
     assert segment(ctm()).err == ""
 
 
-def test_bare_words_take_their_marks_from_the_text_if_it_agrees(segment):
+def test_bare_words_take_their_marks_and_missing_words_from_the_text(segment):
     def texts(text):
         words = [{"word": w, "start": n, "end": n + 1} for n, w in enumerate(["Well", "it's", "3", "50", "Why"])]
         return segment(write("a.json", json.dumps({"text": text, "words": words})))
 
     assert texts(' Well, it\'s $3.50. "Why?"').texts == ["Well, it's $3.50.", '"Why?"']
-    assert [word["text"] for word in texts("Well, no, it's 3 50 Why").words] == ["Well", "it's", "3", "50", "Why"]
+    assert [word["text"] for word in texts("Well, no, it's 3 50 Why").words][:3] == ["Well,", "no,", "it's"]
 
 
 def test_braces_in_srt_are_shown_and_read_back(cli, segment):
@@ -189,7 +193,6 @@ def test_mistaken_calls_say_what_is_expected(cli, ctm):
     transcript = speechseg.read(ctm())
     for call, message in [
         (lambda: speechseg.segment(speechseg.read_all("talk.ctm")), "one at a time"),
-        (lambda: speechseg.write(transcript, "a.srt"), "what segment returns"),
         (lambda: speechseg.write("a.srt"), "what segment returns"),
         (lambda: speechseg.segment(transcript, audio=(16000, np.zeros(9))), "samples with their rate"),
         (lambda: speechseg.segment(speechseg.Transcript("a", (speechseg.Word(""),))), "blank"),

@@ -22,7 +22,10 @@ _BOMS = (
     (codecs.BOM_UTF8, "utf-8"),
 )
 _NOT_TEXT = (
-    (rb"RIFF....WAVE|fLaC\0|OggS\0|ID3[\x02-\x04]|NIST_1A\n|\0...ftyp", "is audio or video, not a transcript"),
+    (
+        rb"RIFF....WAVE|fLaC\0|OggS\0|ID3[\x02-\x04]|NIST_1A\n|\0...ftyp",
+        "is audio or video, not a transcript; `speechseg segment` recognises its speech",
+    ),
     (rb"\xd0\xcf\x11\xe0", "is an old or protected Office document; save it as .docx or plain text"),
     (rb"\xfd7zXZ\0|BZh[1-9]1AY|\x28\xb5\x2f\xfd", "is compressed with something other than gzip; unpack it first"),
     (rb"%PDF-|\{\\rtf", "is a PDF or RTF document; save it as plain text"),

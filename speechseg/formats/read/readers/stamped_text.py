@@ -36,6 +36,8 @@ _PREFIXES = [
     re.compile(rf"{_SPAN}\s+(?:[-–|] )?(?P<text>\S.*)"),
 ]
 _NOTICE = re.compile(r".{1,80} (?:started|stopped) transcription|Transcribed by https://otter\.ai")
+# A date may end in "a.m.", but has digits.
+_SENTENCE = re.compile(r"[^0-9]+[.?!。？！]")
 TITLE_LINES = 8
 MOST_WORDS_A_SECOND = 7
 # A first stamp this late is a time of day, as in Zoom's saved captions.
@@ -111,8 +113,9 @@ def read(source: InputFile, options: ReadOptions) -> Iterator[Result]:
         named = True
         passages[1:] = [p._replace(name=p.lines[1], lines=p.lines[2:]) if p.lines[1:] else p for p in passages[1:]]
     warnings = []
-    # Where each passage has a speaker, what has none is the title and the date.
-    if named and (title := passages[0].lines):
+    # Where each passage has a speaker, what has none is the title and the date, unless it is a sentence.
+    title = passages[0].lines
+    if named and title and not any(map(_SENTENCE.fullmatch, title)):
         warnings.append(f"the text above the first time stamp was left out: {fields.quoted(' '.join(title))}")
         title.clear()
     origin = first if named and (first := passages[1].start or 0.0) >= TIME_OF_DAY else 0.0
