@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate, islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
 import speechseg
-from speechseg import LiveSentence, LiveTopic, Segmentation, Segmenter, Transcript
-from speechseg.live import channel
+from speechseg import LiveSentence, Segmentation, Segmenter, Transcript
+from speechseg.live import channel, reading
 from speechseg.live.options import DELAY, TOPIC_DELAY
 from speechseg.live.topics import TopicWatcher
 
@@ -29,8 +30,7 @@ def streamed(segmenter: Segmenter, recording: Transcript, delay: int) -> tuple[S
     events = [event for word in recording.words for event in stream.feed(word)] + stream.flush()
     finals = [event for event in events if isinstance(event, LiveSentence)]
     stops = accumulate(len(event.sentence.words) for event in finals)
-    topics = tuple(event.topic for event in events if isinstance(event, LiveTopic))
-    result = Segmentation(recording.recording, tuple(event.sentence for event in finals), topics)
+    result = Segmentation(recording.recording, tuple(event.sentence for event in finals))
     return result, [event.heard - stop for event, stop in zip(finals, stops, strict=True)]
 
 
@@ -47,7 +47,9 @@ def sentences(recordings: Sequence[Transcript], job: argparse.Namespace) -> None
 
 def topics(recordings: Sequence[Transcript], job: argparse.Namespace) -> None:
     """Both get the offline sentences, so that only the topics differ."""
-    offline = [speechseg.segment(recording, model=job.model) for recording in recordings]
+    header, *lines = job.reference.read_text("utf8").splitlines(keepends=True)
+    names = {line.partition("\t")[0] for line in lines} & {recording.recording for recording in recordings}
+    offline = [speechseg.segment(each, model=job.model) for each in recordings if each.recording in names]
     rows = {"Offline": offline, "No boundary": [replace(result, topics=result.topics[:1]) for result in offline]}
     for delay in job.delay or [TOPIC_DELAY]:
         rows[f"Live, within {delay} words"] = results = []
@@ -56,9 +58,12 @@ def topics(recordings: Sequence[Transcript], job: argparse.Namespace) -> None:
             found = [topic for sentence in result.sentences for topic in watcher.add(sentence, language)]
             results.append(replace(result, topics=(*found, *watcher.flush(language))))
     print("| | Pk | Topics |\n|---|--:|--:|")
-    for name, results in rows.items():
-        pk = speechseg.score_topics(job.reference, results).pk
-        print(f"| {name} | {pk:.3f} | {sum(len(result.topics) for result in results)} |")
+    with TemporaryDirectory() as scratch:
+        reference = Path(scratch) / "topics.tsv"
+        reference.write_text(header + "".join(line for line in lines if line.partition("\t")[0] in names), "utf8")
+        for name, results in rows.items():
+            pk = speechseg.score_topics(reference, results).pk
+            print(f"| {name} | {pk:.3f} | {sum(len(result.topics) for result in results)} |")
 
 
 if __name__ == "__main__":
@@ -70,6 +75,7 @@ if __name__ == "__main__":
     parser.add_argument("--recordings", type=int, help="use only the first so many")
     parser.add_argument("--model")
     parser.add_argument("--margin", type=float, default=channel.MARGIN, help="another value to try for MARGIN")
+    parser.add_argument("--shift", type=float, default=reading.THRESHOLD_SHIFT, help="the same for THRESHOLD_SHIFT")
     job = parser.parse_args()
-    channel.MARGIN = job.margin
+    channel.MARGIN, reading.THRESHOLD_SHIFT = job.margin, job.shift
     {"sentences": sentences, "topics": topics}[job.what](bare(job.words, job.recordings), job)

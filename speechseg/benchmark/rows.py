@@ -33,6 +33,8 @@ class Result:
     megabytes: float | None = None
     identical: bool | None = None
     note: str = ""
+    beside_megabytes: float | None = None
+    """If given, `at_most` bounds the ratio of memory too."""
 
     @property
     def ratio(self) -> float:
@@ -42,6 +44,8 @@ class Result:
     @property
     def met(self) -> bool:
         within = (self.at_least or 0) <= self.ratio <= (self.at_most or self.ratio)
+        if self.megabytes and self.beside_megabytes and self.at_most:
+            within &= self.megabytes <= self.at_most * self.beside_megabytes
         return within and (self.megabytes or 0) < MOST_MEGABYTES and self.identical is not False
 
 
@@ -72,13 +76,13 @@ class Bench:
             material.write_audio(sound, minutes)
         return words, sound
 
-    def least(self, *command: object, runs: int = 1) -> Cost:
-        costs = [cost_of(command) for _ in range(max(self.repeat, runs))]
+    def least(self, *command: object, runs: int = 1, stdin: Path | None = None) -> Cost:
+        costs = [cost_of(command, stdin) for _ in range(max(self.repeat, runs))]
         return Cost(min(c.cpu for c in costs), min(c.wall for c in costs), max(c.megabytes for c in costs))
 
-    def run(self, *arguments: object, runs: int = 1) -> Cost:
+    def run(self, *arguments: object, runs: int = 1, stdin: Path | None = None) -> Cost:
         model = () if self.model is None else ("--model", self.model)
-        return self.least(*PROGRAM, *arguments, *model, "--format", "jsonl", runs=runs)
+        return self.least(*PROGRAM, *arguments, *model, "--format", "jsonl", runs=runs, stdin=stdin)
 
 
 def _audio(bench: Bench) -> Iterator[Result]:
@@ -177,6 +181,22 @@ def _jobs(bench: Bench) -> Iterator[Result]:
         )
 
 
+def _live(bench: Bench) -> Iterator[Result]:
+    hour = bench.sized(60 * material.WORDS_A_MINUTE)
+    words = bench.words(10 * hour)
+    start, short, long = (
+        bench.run("live", stdin=material.write_ctm(bench.scratch / "live.ctm", words[:size]))
+        for size in (1, hour, len(words))
+    )
+    # A stream starts once and runs for hours, so its start-up is left out.
+    early, late, whole = short.cpu - start.cpu, (long.cpu - short.cpu) / 9, long.cpu - start.cpu
+    spoken = len(words) / material.WORDS_A_MINUTE * 60
+    note = f"{whole / len(words) * 1000:.2f} ms a word; the ratio is the number of speakers that one core keeps up with"
+    yield Result(f"`live` on {len(words):,} words", whole, "the time to say them", spoken, at_least=200, note=note)
+    work, beside = f"each later {hour:,} words of that stream", f"the first {hour:,}"
+    yield Result(work, late, beside, early, at_most=1.2, megabytes=long.megabytes, beside_megabytes=short.megabytes)
+
+
 def _startup(bench: Bench) -> Iterator[Result]:
     # These are so short that the least of several runs is needed to get past the noise.
     runs = bench.sized(5)
@@ -195,5 +215,6 @@ ROWS: dict[str, Callable[[Bench], Iterator[Result]]] = {
     "words": _words,
     "hours": _hours,
     "jobs": _jobs,
+    "live": _live,
     "startup": _startup,
 }

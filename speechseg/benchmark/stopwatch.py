@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from speechseg.errors import InputError
@@ -20,10 +21,12 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def cost_of(command: Sequence[object]) -> Cost:
+def cost_of(command: Sequence[object], stdin: Path | None = None) -> Cost:
     """Run a command and discard what it prints. The CPU seconds include its children's."""
     words = [str(word) for word in command]
-    done = subprocess.run([sys.executable, "-m", __name__, *words], capture_output=True, encoding="utf-8", check=False)
+    with (stdin or Path(os.devnull)).open("rb") as source:
+        call = [sys.executable, "-m", __name__, *words]
+        done = subprocess.run(call, stdin=source, capture_output=True, encoding="utf-8", check=False)
     if done.returncode:
         last_line = done.stderr.strip().rpartition("\n")[2]
         raise InputError(f"a measured command failed: {last_line}")

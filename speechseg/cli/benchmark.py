@@ -17,7 +17,7 @@ from speechseg.errors import InputError, MissingExtraError, UsageError
 if TYPE_CHECKING:
     from speechseg.benchmark.rows import Result
 
-ROW_NAMES = "audio, distilbert, large, texttiling, words, hours, jobs, startup"
+ROW_NAMES = "audio, distilbert, large, texttiling, words, hours, jobs, live, startup"
 HEADER = "| Work | Seconds | Beside | Seconds | Ratio | Limit | Met | Notes |\n|---|---|---|---|---|---|---|---|"
 
 
@@ -79,7 +79,8 @@ def command(
 def _table_row(result: "Result") -> str:
     notes = [result.note]
     if result.megabytes is not None:
-        notes.append(f"{result.megabytes:.0f} MB")
+        beside = "" if result.beside_megabytes is None else f" against {result.beside_megabytes:.0f} MB"
+        notes.append(f"{result.megabytes:.0f} MB{beside}")
     if result.identical is not None:
         notes.append("identical output" if result.identical else "the outputs DIFFER")
     faster = result.at_least is not None

@@ -22,9 +22,9 @@ from speechseg.transcript import Sentence, Word
 if TYPE_CHECKING:
     from speechseg.live.audio import RecentAudio
 
-# To be final at once, an end needs log-odds this far above the threshold. The margin falls to zero as the words after
-# it reach half the delay. Chosen on Earnings-21 dev, like the pause at which the model is run without waiting.
-MARGIN, LONG_PAUSE = 2.0, 0.6
+# To be final at once, an end needs log-odds MARGIN above the threshold. That falls to zero as the words after it reach
+# a share of the delay. A LONG_PAUSE runs the model without waiting. All three were chosen on Earnings-21 dev.
+MARGIN, SETTLED_SHARE, LONG_PAUSE = 2.0, 3 / 8, 0.8
 # Silence counts as a word heard for each so many seconds. It is looked at in steps, and in the end closes anything.
 WORD_SECONDS, SILENCE_STEP, LONGEST_SILENCE = 0.4, 0.2, 5.0
 # The decoder sees this many final words too, from which it learns whether the input has marks and capitals.
@@ -57,7 +57,7 @@ class Channel:
         self.silence = self._judged_silence = 0.0
 
     def is_due(self) -> bool:
-        """Whether to run the model now. Running it for every word would cost four times as much and gain little."""
+        """Whether to run the model now. Running it for every word would cost five times as much and gain little."""
         if not self.is_open:
             return False
         words, last = self.words, self.words[-1]
@@ -82,7 +82,8 @@ class Channel:
         self._judged_silence = self.silence
         gaps = np.arange(self._undecided, len(self.words))
         waited = len(self.words) - 1 - gaps + sum(not word.estimated for word in self.interim)
-        patience = np.clip(1 - (waited + self.silence / WORD_SECONDS) / ((self.delay + 1) // 2), 0, 1)
+        settled = max(round(self.delay * SETTLED_SHARE), 1)
+        patience = np.clip(1 - (waited + self.silence / WORD_SECONDS) / settled, 0, 1)
         closing |= self.silence >= LONGEST_SILENCE and not self.interim
         rows = reading.weighed[gaps - base]
         end = rows[:, STATEMENT] + rows[:, QUESTION]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from speechseg.prosody.table import GapTable
 from speechseg.prosody.timeline import Timeline
 from speechseg.prosody.timing import timing_columns
 from speechseg.render.text import display_forms
+from speechseg.sentence.calibration.logistic import logit, sigmoid
 from speechseg.sentence.decode.decoder import Labels, SentenceOptions, weigh
 from speechseg.sentence.decode.layout import with_layout
 from speechseg.sentence.decode.marks import Marks
@@ -25,6 +27,9 @@ if TYPE_CHECKING:
 
 # Features that whole recordings take from all their words, such as a speaker's rate, come from the last so many.
 HISTORY_WORDS = 300
+# On a short window the model finds 7% more ends than on a whole recording. Adding this to the log-odds of its
+# threshold evens that out, on Earnings-21 dev.
+THRESHOLD_SHIFT = 0.2
 # A gap of exactly zero before a word with estimated times would count as unknown.
 SHORTEST_PAUSE = 0.001
 
@@ -55,9 +60,13 @@ class WindowReader:
     options: SentenceOptions
     language: str
 
-    @property
+    @cached_property
+    def _tuned(self) -> float:
+        return float(sigmoid(logit(np.array(self.model.threshold)) + THRESHOLD_SHIFT))
+
+    @cached_property
     def threshold(self) -> float:
-        return self.options.threshold_for(self.model.threshold)
+        return self.options.threshold_for(self._tuned)
 
     def guess(
         self, words: Sequence[Word], count: int, silence: float, others: Sequence[Timeline], audio: RecentAudio | None
@@ -85,7 +94,7 @@ class WindowReader:
         )
         marks = Marks.of(words, self.language, prose=False)
         if not self.model.knows(self.language):
-            prediction = with_layout(prediction, words, marks, self.options, self.model.threshold, self.language)
+            prediction = with_layout(prediction, words, marks, self.options, self._tuned, self.language)
         hears_turns = "speaker_change" in self.model.method.columns
         use, weights = self.options.marks, self.model.mark_weights
         weighed = weigh(prediction.posteriors, words, marks, use, self.threshold, hears_turns, weights)

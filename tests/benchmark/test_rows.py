@@ -55,10 +55,11 @@ def test_a_users_words_are_repeated_in_time_order_without_their_marks(tmp_path):
 def test_every_row_runs_its_commands(monkeypatch, capsys):
     pytest.importorskip("nltk")
 
-    def in_this_process(command):
+    def in_this_process(command, stdin=None):
         if tuple(command[:3]) == rows.PROGRAM:
             with monkeypatch.context() as quiet:
                 quiet.setattr(sys, "stdout", io.StringIO())
+                quiet.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.read_bytes() if stdin else b"")))
                 assert run([str(word) for word in command[3:]]) == 0
         return Cost(1.0, 1.0, 50.0)
 

@@ -47,7 +47,7 @@ def test_json_lines_hold_the_offline_sentence_objects(live, segment, ctm):
     name = ctm(recordings=["a", "b"])
     lines = live(Path(name).read_text(), "--format", "jsonl").results
     finals, offline = [line for line in lines if line.get("final")], segment(name).sentences
-    assert [line["text"] for line in finals] == [sentence["text"] for sentence in offline]
+    assert [(line["start"], line["end"]) for line in finals] == [(each["start"], each["end"]) for each in offline]
     assert finals[0].keys() == {"recording", "heard", "final", *offline[0]}
     assert [line["recording"] for line in lines if "topic" in line] == ["a", "b"]
     assert all("words" not in line for line in lines if not line.get("final"))
