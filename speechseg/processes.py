@@ -1,7 +1,7 @@
 """An ordered map over worker processes.
 
 The standard pools give up every task when one worker dies, and cannot stop one that is busy. Here each worker has
-its own pipe, so a death is laid at the door of one item, and closing the map kills the workers at once.
+its own pipe, so a death is traced to one item, and closing the map kills the workers at once.
 """
 
 import multiprocessing

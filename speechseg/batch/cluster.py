@@ -116,7 +116,9 @@ def _connect(address: str) -> Any:
         from distributed.comm import get_address_host_port
     except ImportError:
         raise MissingExtraError("--scheduler", "cluster") from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    # Dask gives its client's logger a level of its own.
+    for name in ("distributed", "distributed.client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         # A client that is given a malformed address hangs when Python exits, so the address is parsed first.
         get_address_host_port(address)

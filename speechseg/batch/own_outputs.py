@@ -28,8 +28,8 @@ class OwnOutputs:
                 if folder / source in present:
                     self._digests[folder / name] = digest
 
-    def __contains__(self, path: Path) -> bool:
-        return bool(self._digests) and _located(path) in self._digests
+    def __contains__(self, path: object) -> bool:
+        return bool(self._digests) and isinstance(path, Path) and _located(path) in self._digests
 
     def may_replace(self, path: Path) -> bool:
         """Whether it is ours, and no one has edited it. One whose writing was cut short has no digest."""

@@ -60,9 +60,8 @@ class TopicScores:
     def of(cls, summary: Summary, warnings: tuple[str, ...]) -> TopicScores:
         mean = summary["mean"]
         precision, recall, f1 = (mean["boundaries"][name] for name in ("precision", "recall", "f1"))
-        return cls(
-            mean["pk"], mean["windowdiff"], precision, recall, f1, *_uncertainty(summary, "pk"), summary, warnings
-        )
+        interval, p_value = _uncertainty(summary, "pk")
+        return cls(mean["pk"], mean["windowdiff"], precision, recall, f1, interval, p_value, summary, warnings)
 
     def table(self, per_recording: bool = False) -> str:
         return topic_table(self.details, per_recording)

@@ -74,7 +74,7 @@ def _measure_feed(feed: Feed, channels: dict[str | None, list[Word]], jobs: int,
                 side = None
             side = loudest if side is None else side
         served.setdefault(side, []).append(channel)
-    tracks = {}
+    tracks: dict[str | None, Track] = {}
     for side, names in served.items():
         track = by_side[side]
         if np.isnan(track.pitch).all():

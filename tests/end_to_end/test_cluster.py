@@ -72,7 +72,7 @@ asyncio.run(serve())
 
 
 @pytest.mark.parametrize("warnings_before", [0, 3], ids=["while submitting", "while waiting"])
-def test_a_scheduler_that_is_killed_is_one_line(segment, ctm, monkeypatch, warnings_before):
+def test_a_scheduler_that_is_killed_is_one_line(segment, ctm, monkeypatch, caplog, warnings_before):
     monkeypatch.setattr(cluster, "POLL_SECONDS", 0.05)
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 2)
     command, said = [sys.executable, "-c", SCHEDULER], []
@@ -91,6 +91,7 @@ def test_a_scheduler_that_is_killed_is_one_line(segment, ctm, monkeypatch, warni
         finally:
             scheduler.kill()
     assert call.refused(address, "the connection to the scheduler was lost")
+    assert not caplog.records
 
 
 def test_losing_the_last_worker_is_said_and_a_new_one_goes_on(segment, ctm, monkeypatch):
