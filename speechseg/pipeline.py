@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from speechseg.acoustics import AudioInput, analyse
+from speechseg.encoder import Encoder
 from speechseg.errors import InputError, Notice, notices
 from speechseg.language import UNDETERMINED, base_code, evident_language
 from speechseg.models.choice import for_language, how_to_get_large
@@ -81,7 +82,9 @@ def finish(draft: PartialResult, model: Model | None, settings: Settings) -> Seg
     document = draft.document
     if model and settings.topics.method == "speech" and not settings.topics.unsupervised:
         method = for_language(model, document.language or "en").method
-        document = replace(document, encoder=getattr(method, "encoder", None))
+        # A classifier has an `encoder` too, of its features.
+        if isinstance(encoder := getattr(method, "encoder", None), Encoder):
+            document = replace(document, encoder=encoder)
     [found] = segment_topics([document], settings.topics, model.topic_prior if model else None)
     return draft.with_topics(found)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from speechseg.errors import Notice
 from speechseg.language import base_code
-from speechseg.prosody.table import ACOUSTIC_COLUMNS, TIMING_COLUMNS, VOICE_COLUMNS
+from speechseg.prosody.table import ACOUSTIC_COLUMNS, VOICE_COLUMNS
 from speechseg.sentence.method import SentenceMethod
 
 FORMAT, VERSION = "speechseg-model", 1
@@ -65,7 +65,3 @@ class Model:
     @property
     def uses_voice_quality(self) -> bool:
         return not self.method.columns.isdisjoint(VOICE_COLUMNS)
-
-    @property
-    def uses_times(self) -> bool:
-        return any(self.method.columns.intersection(names) for names in TIMING_COLUMNS.values())

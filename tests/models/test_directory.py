@@ -57,7 +57,7 @@ def test_everything_but_the_method_is_kept_as_json(tmp_path):
     model = load_model(str(tmp_path / "a" / "b"))
     assert (model.threshold, model.language, model.topic_prior) == (0.4, "fr", prior)
     assert model.manifest == {"licence": "CC0", "dev": {"f1": 80.5}}
-    assert model.uses_times and not model.uses_audio
+    assert not model.uses_audio
 
 
 def test_saving_twice_gives_the_same_bytes(saved, tmp_path):

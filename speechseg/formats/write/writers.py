@@ -32,7 +32,6 @@ class Writer:
     """What stands between two recordings in a file."""
     needs_times: bool = True
     needs_topics: bool = False
-    needs_evidence: bool = False
     min_topics: int = 0
     min_topic_seconds: float = 0.0
     warnings: Callable[[Segmentation, WriteOptions], list[str]] | str | None = None
@@ -74,7 +73,7 @@ _BUILT_IN = {
     ),
     "podcast": Writer("chapters.render_podcast", "Podcasting 2.0 chapters", (".chapters.json",), needs_topics=True),
     "ffmetadata": Writer("chapters.render_ffmetadata", "FFmetadata", (".ffmetadata", ".ffmeta"), needs_topics=True),
-    "html": Writer("page.render", "HTML page", (".html", ".htm"), needs_times=False, needs_evidence=True),
+    "html": Writer("page.render", "HTML page", (".html", ".htm"), needs_times=False),
 }
 
 
