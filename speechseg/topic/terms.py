@@ -17,9 +17,9 @@ from speechseg.topic.arrays import Flags, Indices, ranges
 
 # Thai, Lao, Burmese, Khmer, kana and Han.
 _UNSPACED = "\u0e01-\u0e4e\u0e81-\u0ecd\u1000-\u103f\u1780-\u17d3\u3005\u3041-\u30fa\u30fc\u3400-\u9fff\uf900-\ufaff\U00020000-\U0002ffff"  # noqa: E501
-_MARKS = "".join(chr(code) for code in range(0x300, 0x1800) if unicodedata.category(chr(code)).startswith("M"))
-_LETTERS = rf"(?:[^\W{_UNSPACED}][{_MARKS}]*)+"
-_PIECE = re.compile(rf"[{_UNSPACED}][{_MARKS}]*|{_LETTERS}(?:['’.\-&]{_LETTERS})*(?:-|\+\+|#)?")
+COMBINING_MARKS = "".join(chr(code) for code in range(0x300, 0x1800) if unicodedata.category(chr(code)).startswith("M"))
+_LETTERS = rf"(?:[^\W{_UNSPACED}][{COMBINING_MARKS}]*)+"
+_PIECE = re.compile(rf"[{_UNSPACED}][{COMBINING_MARKS}]*|{_LETTERS}(?:['’.\-&]{_LETTERS})*(?:-|\+\+|#)?")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
 _ANNOTATION = re.compile(r"<[^<>]*>|\[[^\[\]]*\]|\{[^{}]*\}|^%\w+|\w+://\S+")
 _CLITIC = re.compile(r"(?:'(?:s|m|d|t|re|ve|ll))+$")

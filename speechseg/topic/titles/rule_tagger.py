@@ -13,13 +13,12 @@ import numpy as np
 from speechseg.language import setting, stop_words, word_list
 from speechseg.language.scripts import IDEOGRAPHS
 from speechseg.topic.arrays import Flags, Floats, Indices
+from speechseg.topic.terms import FUNCTION_WORD_COUNT, FUNCTION_WORD_SHARE
 from speechseg.topic.titles.splitting import SUFFIX, chinese_class, splitter
 from speechseg.topic.titles.tokens import NO_MARK, Tokens, repeats_pair, stems_of, tokenize
 
 # A word is a noun if this share of its mentions show it.
 NOUN_SHARE = 0.3
-# The commonest words of a language with no stop list are taken for function words.
-FUNCTION_WORD_SHARE, FUNCTION_WORD_COUNT = 0.01, 10
 
 
 def tag_by_rules(sentences: Sequence[str], language: str) -> tuple[Tokens, Indices, np.ndarray, Floats, Flags]:

@@ -51,8 +51,10 @@ class Tagger:
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, np.ndarray]) -> Tagger:
-        words, endings = (arrays[name].tobytes().decode().split("\n") for name in ("words", "endings"))
-        return cls(*(dict(zip(own, range(1, len(own) + 1), strict=True)) for own in (words, endings)), arrays)
+        def rows(name: str) -> dict[str, int]:
+            return {text: row for row, text in enumerate(arrays[name].tobytes().decode().split("\n"), 1)}
+
+        return cls(rows("words"), rows("endings"), arrays)
 
     def inputs(self, tokens: Tokens) -> Indices:
         """For each token, its rows in the `word`, `ending` (twice) and `shape` tables."""

@@ -13,15 +13,14 @@ import numpy as np
 
 from speechseg.language import stop_words, word_list
 from speechseg.topic.arrays import Flags, Indices, ranges
-from speechseg.topic.terms import fold, numbered, stem_numbers
+from speechseg.topic.terms import COMBINING_MARKS, fold, numbered, stem_numbers
 
 NO_MARK, PAUSE_MARK, SENTENCE_END = range(3)
 UNSPACED_LANGUAGES = ("zh", "ja", "th", "lo", "km", "my")
 # Stands for punctuation, or anything else that no title should run across.
 BREAK = ""
 
-_MARKS = "".join(chr(code) for code in range(0x300, 0x1800) if unicodedata.category(chr(code)).startswith("M"))
-_LETTERS = rf"[^\W_][\w{_MARKS}\u200c]*"
+_LETTERS = rf"[^\W_][\w{COMBINING_MARKS}\u200c]*"
 _TOKEN = re.compile(
     rf"<[^<>]*>|\[[^\[\]]*\]|\w+://\S+|((?:[^\W\d]\.){{2,}}$|{_LETTERS}(?:['’.\-&/]{_LETTERS})*(?:-$|\+\+|#|(?<=s)['’]$)?)|\W"
 )
