@@ -193,7 +193,7 @@ def test_mistaken_calls_say_what_is_expected(cli, ctm):
     transcript = speechseg.read(ctm())
     for call, message in [
         (lambda: speechseg.segment(speechseg.read_all("talk.ctm")), "one at a time"),
-        (lambda: speechseg.write("a.srt"), "what segment returns"),
+        (lambda: speechseg.write("a.srt"), "what segment or read returns"),
         (lambda: speechseg.segment(transcript, audio=(16000, np.zeros(9))), "samples with their rate"),
         (lambda: speechseg.segment(speechseg.Transcript("a", (speechseg.Word(""),))), "blank"),
     ]:
