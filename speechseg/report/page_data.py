@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from speechseg.language import setting, word_list
+from speechseg.language import setting, stop_words, word_list
 from speechseg.language.gazetteer import gazetteer
 from speechseg.language.marks import COMMAS, END_MARKS, QUESTION_MARKS, MarkSet, marks_for
 from speechseg.report.comparison import Comparison
@@ -69,7 +69,7 @@ def _writing(segmentation: Segmentation) -> dict[str, Any]:
         "commas": COMMAS,
         "locale": "tr" if setting(language, "dotless_i") else "en" if language in (None, "en") else "und",
         "digraphs": sorted(word_list(language, "capital_digraphs")),
-        "openers": sorted(words.openers),
+        "ordinary": sorted(words.openers | stop_words(language or "en")),
         "abbreviations": sorted(words.titles | (words.abbreviations - words.before_numbers)),
     }
 

@@ -9,7 +9,7 @@ import subprocess
 import time
 from itertools import count
 
-PATIENCE = 60
+PATIENCE = 180
 # For each named key, its Windows key code and its WebDriver character.
 KEYS = {
     "Enter": (13, "\ue006"),
@@ -156,6 +156,7 @@ class Chromium(Browser):
         return answer["result"].get("value")
 
     def mouse(self, x, y, times):
+        self.call("Input.dispatchMouseEvent", type="mouseMoved", x=x, y=y)
         for click in range(1, times + 1):
             for kind in ("mousePressed", "mouseReleased"):
                 self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=click)

@@ -12,7 +12,7 @@ from speechseg.formats.write import WriteOptions, render
 from speechseg.training.labels import sentence_labels
 from speechseg.transcript import Annotation, Segmentation, Sentence, Topic, Transcript, Word, join_words
 
-LINES = ["The ferry leaves at noon, bring a coat.", "Taxes are.", "Due on Friday.", "Ask Okafor.", "Okafor knows."]
+LINES = ["The ferry leaves at noon, bring a coat.", "Taxes are.", "Not on Friday.", "Ask Okafor.", "Okafor knows."]
 
 
 def saved(browser):
@@ -66,7 +66,7 @@ def test_edits_survive_a_reload_and_reach_every_output(browser, show, talk, tmp_
     browser.click("#s1")
     answer(browser, "w", "Cy")
     answer(browser, "c", "Money")
-    edited = ["The night boat leaves at noon.", "Bring a coat.", "Taxes are due on Friday.", *LINES[3:]]
+    edited = ["The night boat leaves at noon.", "Bring a coat.", "Taxes are not on Friday.", *LINES[3:]]
     browser.reload()
     assert browser.texts(".sentence") == edited and browser.text("#edit-count") == "5 edits, not saved"
     transcript, _ = saved(browser)

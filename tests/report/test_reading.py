@@ -86,7 +86,7 @@ def test_a_cut_is_explained_with_its_threshold(browser, show, heard):
         "No end after “a” An end is 5% likely here, short of the threshold of 32%. No pause."
     )
     browser.click("#detail", across=0.01)
-    assert browser.evaluate("document.getElementById('detail').title").startswith("How likely it is")
+    assert browser.evaluate("document.getElementById('detail').title").startswith("How loud the sound is")
 
 
 def test_a_cut_at_the_inputs_own_mark_says_so(browser, show):

@@ -9,7 +9,7 @@ function storedTopic({first, stop, heading: {topic, from, until}, parts}) {
   const {sentences} = draft, stored = {...topic, first_sentence: first, summary: topic.summary || undefined};
   const moved = from !== sentences[first].ids[0];
   if (moved) Object.assign(stored, {start: sentences[first].start, confidence: null});
-  if (moved || until !== sentences[stop]?.ids[0]) {
+  if (moved || stored.end === null || until !== sentences[stop]?.ids[0]) {
     stored.start ??= sentences[first].start;
     stored.end = data.timed ? sentences.slice(first, stop).reduce((latest, {end}) => Math.max(latest, end), 0) : null;
   }

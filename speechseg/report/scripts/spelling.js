@@ -63,6 +63,6 @@ function uncapitalised(form, word) {
   const [head, core, tail] = shapeOf(form), lower = lowerCase(core);
   if (capitalised(lower) !== core || (writing.locale === "en" && /^I($|['’])/.test(core))) return form;
   const lead = timesInside(lower) - timesInside(core);
-  const ordinary = lead ? lead > 0 : writing.openers.includes(lower) || shapeOf(word.stored.text)[1] === lower;
+  const ordinary = lead ? lead > 0 : writing.ordinary.includes(lower) || shapeOf(word.stored.text)[1] === lower;
   return ordinary ? head + lower + tail : form;
 }

@@ -128,8 +128,8 @@ function drawTranscript() {
 
 function drawContents() {
   const entry = ({level, number, title, first}) => make(
-    "li", {className: `level-${level}`},
-    make("a", {href: `#topic-${number}`, dir: directionOf(title)}, timeNode(draft.sentences[first].start), make("span", {}, title)),
+    "li", {className: `level-${level}`, dir: directionOf(title)},
+    make("a", {href: `#topic-${number}`}, timeNode(draft.sentences[first].start), make("span", {}, title)),
   );
   element("chapters").replaceChildren(...draft.outline.map(entry));
   const {sentences, chapters, speakers, named} = draft;
