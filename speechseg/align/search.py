@@ -18,7 +18,7 @@ from typing import Any
 from speechseg.align.anchors import find_anchors
 from speechseg.align.grammar import Belief
 from speechseg.align.sound import Sound
-from speechseg.align.sphinx import Heard, Pronunciations, Question, answer, recognise, write_model
+from speechseg.align.sphinx import Heard, Pronunciations, Question, answer, recognise, write_acoustic_model, write_model
 from speechseg.processes import in_processes
 
 # Batches are the same for any number of jobs, so the result is too.
@@ -61,6 +61,7 @@ class Search:
 
     def anchor(self) -> bool:
         """Steps 1 and 2. Returns whether this is the sound of this text."""
+        write_acoustic_model(self._model.parent)
         write_model(self._model, self.words, self.pronunciations)
         results = self._in_batches(recognise, self._model, self.sound.pieces, PIECES_PER_BATCH)
         self._means = [mean for _, mean in results]

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from speechseg.align.compact import SETTINGS, compact_model
 from speechseg.align.grammar import STRAY_SOUNDS, Belief, language_model, word_grammar
 from speechseg.align.lexicon import Lexicon, read_dictionary
 from speechseg.align.sound import Sound
@@ -67,6 +68,13 @@ def english_lexicon() -> Lexicon:
         return Lexicon(read_dictionary(lines))
 
 
+def write_acoustic_model(folder: Path) -> None:
+    """Into the folder that will hold the other models."""
+    files = compact_model(Path(_pocketsphinx().get_model_path("en-us/en-us")))
+    for name, content in zip(SETTINGS, files, strict=True):
+        (folder / name).write_bytes(content)
+
+
 def write_model(stem: Path, words: Sequence[str], pronunciations: Pronunciations) -> None:
     """The dictionary and language model that `recognise` loads."""
     _write_dictionary(stem, {word: pronunciations[word] for word in words})
@@ -107,9 +115,8 @@ def _write_dictionary(stem: Path, pronunciations: Pronunciations) -> None:
 
 
 def _decoder(stem: Path, **settings: object) -> Any:
-    return _pocketsphinx().Decoder(
-        dict=str(stem.with_suffix(".dict")), lm=None, loglevel="FATAL", bestpath=False, **settings
-    )
+    files = {name: str(stem.with_name(name)) for name in SETTINGS} | {"dict": str(stem.with_suffix(".dict"))}
+    return _pocketsphinx().Decoder(lm=None, loglevel="FATAL", bestpath=False, **files, **settings)
 
 
 def _decode(decoder: Any, samples: bytes, offset: int, cepstral_mean: str | None) -> list[Heard]:
