@@ -21,6 +21,7 @@ CLEANED = {
     "W we think the risk is, is small, bec- yeah.": "We think the risk is small, yeah.",
     "Now, we expect, uh, a good year, I hope.": "Now, we expect a good year, I hope.",
     "We got that, that letter.": "We got that letter.",
+    "Any any any pain?": "Any pain?",
     "Um.": "",
 }
 MEANT = [
