@@ -11,9 +11,12 @@ from speechseg.topic import TopicDocument, TopicOptions, segment_topics
 from speechseg.transcript import Sentence, Topic
 
 # The method sees this many words before those in which a change may still be announced.
-PAST_WORDS = 2500
+PAST_WORDS = 2000
 # It is run this many times within the delay. A change is announced by one of the last two runs that see it in time.
 RUNS = 3
+# On a short stretch the default method finds too many changes, so only those that it is this sure of are announced.
+# Chosen on the dev sets of AMI and of three kinds of programme.
+LEAST_CONFIDENCE = 0.5
 
 
 class TopicWatcher:
@@ -22,7 +25,10 @@ class TopicWatcher:
     def __init__(self, options: TopicOptions, prior: Mapping[str, Any] | None, delay: int) -> None:
         if options.chapters is not None or options.subtopics or options.max_duration or options.min_count > 1:
             raise UsageError("given chapters, subtopics, a longest topic and a least count need the whole recording")
-        self._options, self._prior, self._delay = replace(options, min_duration=None), prior, delay
+        # The edges of the held sentences are not a meeting's opening and close.
+        self._options = replace(options, min_duration=None, without=(*options.without, "position"))
+        self._least_confidence = LEAST_CONFIDENCE / options.granularity if options.method == "speech" else 0.0
+        self._prior, self._delay = prior, delay
         self._shortest = options.min_duration or 0.0
         self._sentences: deque[Sentence] = deque()
         self._dropped = self._held_words = self._words = self._words_at_run = 0
@@ -58,6 +64,7 @@ class TopicWatcher:
             word = first_words[place]
             if self._current is not None and not (
                 topic.first_sentence > 0
+                and (topic.confidence or 0.0) >= self._least_confidence
                 and fewest_after <= self._words - word <= most_after
                 and word - self._current_word >= self._delay // RUNS
                 and (topic.start or 0.0) - (self._current.start or 0.0) >= self._shortest
