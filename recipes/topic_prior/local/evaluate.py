@@ -23,8 +23,8 @@ from speechseg.topic.search.request import Request
 from speechseg.topic.search.solve import Solution
 
 CHAPTERS = ("careers", "conversations", "explainers", "lessons")
-# The large model's encoder is slow, so it is measured on the first recordings of each set.
-LARGE_SAMPLE = {"careers": 12, "conversations": 3, "explainers": 15, "lessons": 12}
+# The large model's encoder is slow, so it is measured on the first recordings of three dev sets.
+LARGE_SAMPLE = {"careers": 5, "explainers": 12, "lessons": 7}
 SEEDS = range(5)
 WRITTEN = ("lectures", "clinical", "choi")
 LEFT_OUT = {
@@ -103,7 +103,7 @@ def large_tables(corpora: Path) -> None:
     encoder = load_encoder(XLM_ROBERTA, "cpu")
     table("Set", "Recordings", "Bundled", "Large", "No English weights", "The same, large")
     for name, most in LARGE_SAMPLE.items():
-        cases, cells = list(chapters(corpora, name, "test", most)), []
+        cases, cells = list(chapters(corpora, name, "dev", most)), []
         for language in ("en", "und"):
             for own in (None, encoder):
                 given = [replace(c, document=replace(c.document, language=language, encoder=own)) for c in cases]

@@ -24,7 +24,7 @@ OPENING_WORDS = 10
 WORDS_PER_CANDIDATE, FEWEST_CANDIDATES = 120, 20
 OPENINGS_AT_ONCE = 200
 # Where the prior knows the language's cue words, and where it does not. Chosen on the dev sets of the chapters.
-ADDED_WEIGHT, SOLE_WEIGHT = 0.3, 0.8
+ADDED_WEIGHT, SOLE_WEIGHT = 0.35, 1.2
 
 
 def opening_words(discourse: Discourse, position: int) -> list[Word]:
