@@ -1,6 +1,6 @@
 """A smaller copy of pocketsphinx's acoustic model, made by merging its closest Gaussians (Runnalls 2007).
 
-The decoder spends most of its time scoring each phone's 128 Gaussians. Aligning known words needs far
+The decoder spends much of its time scoring each phone's 128 Gaussians. Aligning known words needs far
 fewer than recognising unknown ones does.
 """
 
