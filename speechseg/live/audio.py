@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from numbers import Real
 
 import numpy as np
 import soxr
@@ -28,7 +27,7 @@ class RecentAudio:
     """One channel's samples. Its clock is the words': the first sample fed lies at zero."""
 
     def __init__(self, rate: float) -> None:
-        if not isinstance(rate, Real) or not 4000 <= rate <= 384_000:
+        if not isinstance(rate, int | float | np.number) or not 4000 <= rate <= 384_000:
             raise UsageError(f"the sample rate is {rate!r}, but must be a number from 4000 to 384000")
         self.rate = rate
         self._resampler = soxr.ResampleStream(rate, RATE, 1, quality="LQ")

@@ -63,6 +63,7 @@ class LiveStream:
             [] if not settings.language and base_code(model.language) == "en" else None
         )
         self._next_detection = DETECTION_WORDS[0]
+        self._unwarned = True
         self._use_language(settings.language or base_code(model.language))
         self.heard = 0
         """How many final words have been fed."""

@@ -12,7 +12,7 @@ from itertools import chain
 import numpy as np
 import Stemmer
 
-from speechseg.language import stop_words
+from speechseg.language import setting, stop_words
 from speechseg.topic.arrays import Flags, Indices, ranges
 
 # Thai, Lao, Burmese, Khmer, kana and Han.
@@ -58,7 +58,7 @@ def split_word(text: str, language: str) -> tuple[str, ...]:
     if text.isascii() and text.isalpha():
         return (text,)
     pieces = _PIECE.findall(_ANNOTATION.sub(" ", unicodedata.normalize("NFC", text)))
-    if language in ("fr", "it", "ca"):
+    if setting(language, "elides"):
         pieces = [_ELISION.sub("", piece) for piece in pieces]
     return tuple(pieces)
 
