@@ -47,17 +47,27 @@ def test_chapters_that_do_not_fit_are_reported(document, talk):
     timed = document(talk(*THREE), timed=True)
     result = run(timed, chapters=[(0, "Music"), (0.2, "Hello"), (900, "Outro")])
     assert [(topic.first_sentence, topic.title) for topic in result.topics] == [(0, "Music"), (1, "Hello")]
-    assert "no sentence of its own" in result.warnings[0] and "15:00 was left out" in result.warnings[1]
+    assert "at 0:00 has no sentence" in result.warnings[0] and "15:00 was left out" in result.warnings[1]
     assert "no chapters are given" in run(timed, chapters={"other": [5]}).warnings[0]
     for given, options, message in [
         (replace(timed, count=2), {"chapters": [30, 60]}, "the given chapters make 3"),
-        (timed, {"chapters": [30, 35], "min_duration": 10}, "keep the given chapters"),
+        (timed, {"chapters": [30, 35], "min_duration": 10}, "the chapter given at 0:30 lasts only 5.0 s"),
+        (timed, {"chapters": [6, 60], "min_duration": 10}, "needed before 0:06 lasts only 5.7 s"),
+        (timed, {"chapters": [30, 60], "max_duration": 40}, "keep the given chapters"),
         (timed, {"chapters": [(30, "A"), (30, "B")]}, "0:30 is given twice"),
         (timed, {"chapters": [9000]}, "after the words end"),
         (document(talk(*THREE)), {"chapters": [30]}, "have none"),
     ]:
         with pytest.raises(InputError, match=message):
             run(given, **options)
+
+
+@pytest.mark.parametrize("more", [False, True])
+def test_a_given_chapter_lasts_as_long_as_its_times_say(document, talk, more):
+    """The second one's three sentences last under 8 s, which is too little for YouTube."""
+    given = [(0, "Welcome"), (20.5, "Short"), (30.5, "Rest")]
+    topics = run(document(talk(*THREE), timed=True), chapters=given, min_duration=10, more_chapters=more).topics
+    assert [(topic.start, topic.title) for topic in topics[:3]] == given
 
 
 @pytest.mark.parametrize("method", SEARCHES)

@@ -30,7 +30,7 @@ def place_chapters(discourse: Discourse, times: TitledTimes) -> tuple[dict[int, 
     placed: dict[int, Chapter] = {}
     warnings, last = [], -1
     for start, title in times:
-        name = f"the chapter at {clock(milliseconds(start))}"
+        name = _name(start)
         if placed and placed[last].start == start:
             raise InputError(f"{name} is given twice, with different titles", recording)
         nearest = min(int(np.searchsorted(middles, start)), len(discourse) - (start < ends[-1]))
@@ -38,11 +38,15 @@ def place_chapters(discourse: Discourse, times: TitledTimes) -> tuple[dict[int, 
             warnings.append(f"{name} was left out: no sentence is left for it, as the words end at {_end(ends[-1])}")
             continue
         if first > nearest:
-            warnings.append(f"the chapter before {name} has no sentence of its own, so it takes the next")
+            warnings.append(f"{_name(placed[last].start)} has no sentence of its own, so it takes the next")
         placed[last := first] = Chapter(start, title)
     if times and not placed:
         raise InputError(f"every given chapter starts after the words end, at {_end(ends[-1])}", recording)
     return placed, warnings
+
+
+def _name(start: float) -> str:
+    return f"the chapter at {clock(milliseconds(start))}"
 
 
 def _end(seconds: float) -> str:

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
+from speechseg.display import clock, milliseconds
 from speechseg.errors import InputError
 from speechseg.topic.arrays import Flags, Floats
 from speechseg.topic.discourse import Discourse
@@ -84,6 +87,12 @@ class Request:
         return InputError(cause, self.discourse.document.recording)
 
     def impossible(self) -> InputError:
+        opens, closes = self._edges
+        for first, stop in pairwise([0, *self.fixed, len(self.discourse)]) if self.chapters else ():
+            if (length := closes[stop] - opens[first]) < self.shortest - TOLERANCE:
+                at = clock(milliseconds(self.chapters[first if first in self.chapters else stop].start))
+                which = f"the chapter {'given at' if first in self.chapters else 'that is needed before'} {at}"
+                return self.error(f"{which} lasts only {max(length, 0):.1f} s, and the minimum is {self.shortest:g} s")
         limits = [f"at least {self.shortest:g} s"] * (self.shortest > 0)
         limits += [f"at most {self.longest:g} s"] * (self.longest < np.inf)
         number = f"{self.count} " if self.count else f"{self.fewest} or more " * (self.fewest > 1)
@@ -93,10 +102,23 @@ class Request:
             f" at the ends of sentences{' and keep the given chapters' * bool(self.fixed)}"
         )
 
+    @cached_property
+    def _edges(self) -> tuple[Floats, Floats]:
+        """By position, when a segment starts there and when one has ended there, for the minimum duration.
+
+        A given chapter counts from its given time, since music or silence may come before its first word.
+        """
+        starts, ends = self.discourse.clock
+        opens, closes = starts.copy(), np.minimum(starts, ends)
+        for first, chapter in self.chapters.items():
+            opens[first] = closes[first] = chapter.start
+        return opens, closes
+
     def allows(self, first: np.ndarray | int, stop: np.ndarray | int) -> Flags:
         """Whether segments meet the limits. One must last long enough both to its own end and to the next's start."""
         starts, ends = self.discourse.clock
-        long_enough = np.minimum(starts[stop], ends[stop]) - starts[first] >= self.shortest - TOLERANCE
+        opens, closes = self._edges
+        long_enough = np.maximum(closes[stop] - opens[first], 0) >= self.shortest - TOLERANCE
         return long_enough & (ends[stop] - starts[first] <= self.longest + TOLERANCE) & (stop <= self._reach[first])
 
     def lattice(self, saliency: Floats, count: int | None) -> Lattice:

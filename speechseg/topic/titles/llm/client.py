@@ -23,6 +23,10 @@ WAITS, LONGEST_WAIT = (1.0, 4.0, 15.0), 60.0
 BUSY = (408, 429, 500, 502, 503, 504, 529)
 MOST_BYTES = 1 << 20
 REASONING_TOKENS = 4096
+# Some scripts take several tokens to a letter, so an answer that was cut short gets this many times more, once.
+MORE_TOKENS = 4
+# Of a reply that was cut short, the lines and sentences that it finished.
+_WHOLE = re.compile(r".*(?:\n|[^\W\d]{3}[.?!؟](?=\s)|[。？！।])", re.DOTALL)
 _TOO_LONG = re.compile(r"context|too (long|large)|too many tokens|maximum.{0,20}length", re.IGNORECASE)
 
 # A prompt and the most tokens that its answer needs give the answer.
@@ -75,7 +79,7 @@ class Server:
         self.opener = build_opener(_NoRedirects, ProxyHandler({} if local else None))
         self.takes_settings, self.reasons = True, False
 
-    def ask(self, prompt: str, tokens: int) -> str:
+    def ask(self, prompt: str, tokens: int, may_extend: bool = True) -> str:
         body: dict[str, Any] = {"messages": [{"role": "user", "content": prompt}], "stream": False}
         if self.model:
             body["model"] = self.model
@@ -91,7 +95,12 @@ class Server:
         if cut_short and not self.reasons and (not reply.strip() or "<think>" in reply):
             self.reasons = True  # The model spent its tokens on reasoning.
             return self.ask(prompt, tokens)
-        return reply
+        if not cut_short:
+            return reply
+        whole = _WHOLE.match(reply.strip())
+        if whole and not whole[0].rstrip().endswith((":", "：")):
+            return whole[0]
+        return self.ask(prompt, MORE_TOKENS * tokens, False) if may_extend and not self.reasons else ""
 
     def _post_patiently(self, body: bytes) -> tuple[int, str]:
         for default in (*WAITS, None):

@@ -111,6 +111,7 @@ def test_a_busy_server_is_waited_for(server, run):
         ((200, b" " * (client.MOST_BYTES + 1)), 3, "more than 1 MB"),
         (None, 3, "broke"),
         (completion("I'm sorry, but I can't help."), 10, "no usable title"),
+        (completion("Baking sourdo", "length"), 20, "no usable title"),
         (completion(None), 10, "no usable title"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -154,6 +155,13 @@ def test_a_reasoning_model_gets_more_tokens_and_no_settings_that_it_refuses(serv
     server.script = [completion("<think>Let me", "length"), (400, {"error": "use max_completion_tokens"})]
     assert titles(run(server.url)) == ["Baking bread", "Paying tax"]
     assert [body.get("max_tokens") for *_, body in server.requests] == [40, client.REASONING_TOKENS, None, None]
+
+
+@pytest.mark.parametrize("unfinished", ["Baking sourdo", "Here is a title:\n\nBaking sourdo", "1. Baking with Dr. Sou"])
+def test_a_title_that_was_cut_short_is_asked_for_with_more_tokens(server, run, unfinished):
+    server.script = [completion(unfinished, "length"), by_subject, completion("Paying tax\nThis fits beca", "length")]
+    assert titles(run(server.url)) == ["Baking bread", "Paying tax"]
+    assert [body["max_tokens"] for *_, body in server.requests] == [40, 160, 40]
 
 
 @pytest.mark.parametrize("address", ["localhost:8080", "file:///notes", "http://", "http://a:b", "http://me:pw@box/v1"])
