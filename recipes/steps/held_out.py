@@ -22,6 +22,7 @@ from steps.passages import end_of
 
 RECOGNISERS = ("kaldi", "google", "amazon", "speechmatics")
 READING_RECOGNISERS = ("readings/aws", "readings/azure", "readings/google", "readings/whisper")
+PUNCTUATING = tuple(name for name in (*RECOGNISERS, *READING_RECOGNISERS) if name not in ("kaldi", "readings/azure"))
 
 
 def transcripts(corpora: Path, name: str, split: str) -> Iterator[Transcript]:
@@ -48,9 +49,9 @@ def ends_of(words: list[Word] | tuple[Word, ...]) -> np.ndarray:
     return np.array([end_of(word.text) for word in words], np.int8)
 
 
-def with_commas(example: Example, printed: Path) -> Example:
+def with_commas(example: Example, folder: Path) -> Example:
     """A recogniser's words with its commas, which only the publisher's copy of Earnings-21 has."""
-    own, words = read(printed).words, example.gaps.words
+    own, words = read(folder / f"{example.recording}.nlp").words, example.gaps.words
     commas = transfer_labels(own, [word.text.endswith(",") for word in own], words)
     words = [replace(word, text=word.text + "," * int(comma)) for word, comma in zip(words, commas, strict=True)]
     return replace(example, gaps=replace(example.gaps, words=words))

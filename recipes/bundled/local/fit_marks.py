@@ -14,13 +14,12 @@ def main() -> None:
     for name in ("model", "data", "output"):
         parser.add_argument(name, type=Path)
     job = parser.parse_args()
-    punctuating = [name for name in (*held_out.RECOGNISERS, *held_out.READING_RECOGNISERS) if name != "kaldi"]
-    groups = {name: held_out.examples(job.data / "corpora", name, "dev") for name in punctuating}
+    groups = {name: held_out.examples(job.data / "corpora", name, "dev") for name in held_out.PUNCTUATING}
     # Some users' files keep the recogniser's commas and some do not, so every other call has them.
-    for name in set(punctuating) & set(held_out.RECOGNISERS):
+    for name in groups.keys() & held_out.RECOGNISERS:
         printed = job.data / "earnings21_output" / name
         groups[name][::2] = [
-            held_out.with_commas(call, printed / f"{call.recording}.nlp") for call in groups[name][::2]
+            held_out.with_commas(call, printed) for call in groups[name][::2]
         ]
     job.output.write_text(json.dumps(held_out.mark_weights(load_model(job.model), groups), indent=1) + "\n", "utf8")
 

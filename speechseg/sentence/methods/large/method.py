@@ -10,23 +10,22 @@ import numpy as np
 
 from speechseg.encoder import XLM_ROBERTA, Checkpoint, Encoder, Encoding, load_encoder, require_encoder
 from speechseg.errors import UsageError
-from speechseg.language import UNDETERMINED, base_code
+from speechseg.language import UNDETERMINED
 from speechseg.language.casing import capital, upper
 from speechseg.prosody.table import GapTable
-from speechseg.sentence.method import Example, Posteriors, Prediction, Stored, TrainOptions, finite
+from speechseg.sentence.method import Example, Prediction, Stored, TrainOptions
 from speechseg.sentence.methods.large.head import ACRONYM, head_inputs, head_outputs, text_key
 from speechseg.sentence.methods.neural import Neural
 from speechseg.sentence.methods.neural.calibrated import (
     NO_TIMES,
     WORDS_AND_TIMES,
     NetworkMethod,
-    comma_probability,
     has_times,
 )
-from speechseg.sentence.methods.neural.network import CAPITAL, Floats, Network
+from speechseg.sentence.methods.neural.network import CAPITAL, COMMA, Floats, Network
 
-# Chosen on dev. Both lie a little above the best F1, since a wrong mark distracts more than a missing one.
-COMMA_PROBABILITY, CAPITAL_LOG_ODDS = 0.42, 0.0
+# Chosen on the dev sets. Each is at the cautious edge of the best F1, since a wrong mark distracts more than none.
+COMMA_LOG_ODDS, CAPITAL_LOG_ODDS = -0.9, -0.5
 WITH_ENGLISH = "with English, "
 ENGLISH_PART = "english"
 
@@ -44,8 +43,6 @@ class Large(NetworkMethod):
     head: Network
     checkpoint: Checkpoint = XLM_ROBERTA
     english: Neural | None = None
-    language_shifts: Mapping[str, float] = field(default_factory=dict)
-    """Added to the log-odds of an end in untimed text: languages differ in how freely they join clauses."""
     knows_commas: bool = True
     knows_capitals: bool = True
     device: str = "cpu"
@@ -80,7 +77,6 @@ class Large(NetworkMethod):
             # The second opinion would bring back the features that were switched off.
             english=method.english if method.english and method.english.timing_columns <= allowed else None,
             calibration={},
-            language_shifts={},
             knows_commas=method.knows_commas or has_labels(passages, "commas"),
             knows_capitals=method.knows_capitals or has_labels(passages, "capitals"),
             encodings=encodings,
@@ -116,11 +112,6 @@ class Large(NetworkMethod):
             return own[None]
         return np.stack([own, np.hstack([english.network_outputs(gaps)[0], own[:, ACRONYM:]])])
 
-    def posteriors_from(self, gaps: GapTable, outputs: Floats, shift: float = 0.0) -> Posteriors:
-        if not has_times(gaps):
-            shift += self.language_shifts.get(base_code(gaps.language or "en"), 0.0)
-        return super().posteriors_from(gaps, outputs, shift)
-
     def predict(self, gaps: GapTable) -> Prediction:
         each = self.network_outputs(gaps)
         posteriors, outputs = self.posteriors_from(gaps, each), each.mean(axis=0)
@@ -131,14 +122,13 @@ class Large(NetworkMethod):
             token = gaps.tokens[at]
             spell = upper if outputs[at, ACRONYM] > 0 and "'" not in token else capital
             spellings[at] = unusual.get(token) or spell(token, gaps.language)
-        commas = comma_probability(posteriors, outputs) > COMMA_PROBABILITY if self.knows_commas else None
+        commas = outputs[:, COMMA] > COMMA_LOG_ODDS if self.knows_commas else None
         return Prediction(posteriors, commas, spellings)
 
     def store(self) -> Stored:
         settings = {
             "checkpoint": asdict(self.checkpoint),
             **self.shared_settings(),
-            "language_shifts": self.language_shifts,
             "knows_commas": self.knows_commas,
             "knows_capitals": self.knows_capitals,
         }
@@ -156,7 +146,6 @@ class Large(NetworkMethod):
             Network({name: values.astype(np.float32) for name, values in stored.arrays.items()}),
             checkpoint,
             english,
-            {code: float(finite(shift)) for code, shift in settings["language_shifts"].items()},
             bool(settings["knows_commas"]),
             bool(settings["knows_capitals"]),
             stored.device,

@@ -17,7 +17,7 @@ from speechseg.sentence.calibration.logistic import sigmoid, three_way
 from speechseg.sentence.method import NONE, QUESTION, STATEMENT, Posteriors, SentenceMethod, TrainOptions, finite
 from speechseg.sentence.methods.neural.audio_correction import AudioCorrection, with_measured_pauses
 from speechseg.sentence.methods.neural.inputs import INPUT_COLUMNS
-from speechseg.sentence.methods.neural.network import COMMA, Floats
+from speechseg.sentence.methods.neural.network import Floats
 
 NO_WORDS, NO_TIMES, WORDS_AND_TIMES = "no words", "no times", "words and times"
 
@@ -69,9 +69,9 @@ class NetworkMethod(SentenceMethod):
     def posteriors(self, gaps: GapTable) -> Posteriors:
         return self.posteriors_from(gaps, self.network_outputs(gaps))
 
-    def posteriors_from(self, gaps: GapTable, outputs: Floats, shift: float = 0.0) -> Posteriors:
+    def posteriors_from(self, gaps: GapTable, outputs: Floats) -> Posteriors:
         *slopes, intercept = self.calibration.get(self.kind(gaps), (*[1 / len(outputs)] * len(outputs), 0.0))
-        end = slopes @ end_log_odds(outputs) + intercept + shift + self.audio_correction.log_odds(gaps)
+        end = slopes @ end_log_odds(outputs) + intercept + self.audio_correction.log_odds(gaps)
         return three_way(sigmoid(end), sigmoid((outputs[..., QUESTION] - outputs[..., STATEMENT]).mean(axis=0)))
 
     def shared_settings(self) -> dict[str, Any]:
@@ -98,8 +98,3 @@ def has_times(gaps: GapTable) -> bool:
 
 def end_log_odds(outputs: Floats) -> NDArray[np.float64]:
     return (np.logaddexp(outputs[..., STATEMENT], outputs[..., QUESTION]) - outputs[..., NONE]).astype(np.float64)
-
-
-def comma_probability(posteriors: Posteriors, outputs: Floats) -> NDArray[np.floating]:
-    """Of a comma or an end: a gap that was nearly an end reads better with a comma than with nothing."""
-    return 1 - posteriors[:, NONE] * sigmoid(-outputs[:, COMMA])

@@ -12,17 +12,16 @@ from numpy.typing import NDArray
 from speechseg.language import UNDETERMINED, base_code
 from speechseg.prosody.table import GapTable
 from speechseg.sentence.calibration.logistic import sigmoid
-from speechseg.sentence.method import Example, Prediction, Stored, TrainOptions
+from speechseg.sentence.method import NONE, Example, Prediction, Stored, TrainOptions
 from speechseg.sentence.methods.neural.calibrated import (
     NO_TIMES,
     NO_WORDS,
     WORDS_AND_TIMES,
     NetworkMethod,
-    comma_probability,
     has_times,
 )
 from speechseg.sentence.methods.neural.inputs import network_inputs
-from speechseg.sentence.methods.neural.network import CAPITAL, Floats, Network
+from speechseg.sentence.methods.neural.network import CAPITAL, COMMA, Floats, Network
 from speechseg.sentence.methods.neural.packing import pack, pack_words, unpack, unpack_words
 from speechseg.sentence.methods.neural.vocabulary import UNKNOWN, WORD_COLUMN, Vocabulary, hidden_rows
 
@@ -116,8 +115,9 @@ class Neural(NetworkMethod):
                 spellings[at] = self.spellings.get(token) or token[:1].upper() + token[1:]
         if not self.knows_commas:
             return Prediction(posteriors, None, spellings)
-        commas = comma_probability(posteriors, outputs) > sigmoid(np.array(COMMA_LOG_ODDS))
-        return Prediction(posteriors, commas, spellings)
+        # A gap that was nearly a sentence end reads better with a comma than with nothing.
+        comma = 1 - posteriors[:, NONE] * sigmoid(-outputs[:, COMMA])
+        return Prediction(posteriors, comma > sigmoid(np.array(COMMA_LOG_ODDS)), spellings)
 
     def store(self) -> Stored:
         settings = {"language": self.language, **self.shared_settings(), "knows_commas": self.knows_commas}

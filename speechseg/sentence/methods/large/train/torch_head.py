@@ -46,6 +46,8 @@ class Head(Tagger):
 class HeadLearner(Learner):
     """A batch names each word's subwords by their rows in `states`."""
 
+    comma_weight = 0.8
+
     def __init__(self, states: NDArray[np.float16], seed: int, start: Mapping[str, Floats] | None = None) -> None:
         torch.manual_seed(seed)
         head = Head(states.shape[1])

@@ -25,7 +25,7 @@ MATRIX_DECAY = 0.05
 MUON_MATRICES = ("lstm.weight", "head.weight", "projection.weight")
 # Starting from how rare each label is saves a short run from spending its steps on that.
 USUAL_LOG_ODDS = (0.0, -2.5, -4.5, -2.5, -2.5, -2.0)
-COMMA_WEIGHT, CAPITAL_WEIGHT = 0.5, 0.25
+CAPITAL_WEIGHT = 0.25
 
 
 class Shape(NamedTuple):
@@ -62,6 +62,8 @@ class Tagger(nn.Module):
 class Learner:
     """Trains a tagger, with Muon for its matrices and Adam for the rest."""
 
+    comma_weight = 0.5
+
     def __init__(self, tagger: nn.Module, start: Mapping[str, Floats] | None) -> None:
         self.tagger = tagger
         if start is not None:
@@ -84,7 +86,7 @@ class Learner:
         boundary_loss = functional.cross_entropy(outputs[:, :COMMA], ends, ignore_index=-1, reduction="sum")
         loss = boundary_loss
         for output, labels, weights in (
-            (COMMA, commas > 0, (commas >= 0) * COMMA_WEIGHT),
+            (COMMA, commas > 0, (commas >= 0) * self.comma_weight),
             (CAPITAL, capitals > 0, (capitals >= 0) * CAPITAL_WEIGHT),
             (CAPITAL + 1, capitals == ACRONYM, (capitals > 0) * CAPITAL_WEIGHT),
         )[: outputs.shape[1] - COMMA]:

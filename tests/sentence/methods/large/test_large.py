@@ -1,0 +1,138 @@
+"""The whole path with a tiny encoder: train, save, load, choose and segment."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import speechseg
+from speechseg import GapTable, InputError, Model, TrainOptions
+from speechseg.cli import run
+from speechseg.encoder.download import download_encoder
+from speechseg.models import choice
+from speechseg.sentence.decode.decoder import decode
+from speechseg.sentence.methods.large import Large
+from speechseg.sentence.methods.large.head import head_inputs, head_outputs, word_places
+
+torch = pytest.importorskip("torch", reason='needs the "train" extra')
+BARE = "well kettle paris done ferry nasa garden right window ladder done"
+
+
+@pytest.fixture(scope="module")
+def trained(tiny_checkpoint, talk, tmp_path_factory):
+    """The directory of a head trained from nothing."""
+    from speechseg.sentence.methods.large.train import torch_head
+    from speechseg.sentence.methods.neural.train import torch_network
+
+    folder = tmp_path_factory.mktemp("large")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPEECHSEG_CACHE", str(folder / "cache"))
+        patch.setattr(Large, "checkpoint", tiny_checkpoint[0])
+        patch.setattr(torch_head, "SHAPE", torch_head.SHAPE._replace(word_size=32, state_size=24, head_size=32))
+        # Larger steps keep the run short.
+        patch.setattr(torch_network, "MATRIX_RATE", 0.03)
+        patch.setattr(torch_network, "VECTOR_RATE", 0.02)
+        download_encoder(*tiny_checkpoint, print)
+        method = Large.fit([talk(0), talk(1)], [talk(2, 60)], TrainOptions())
+        speechseg.save_model(Model(method), folder / "tiny")
+        yield folder / "tiny"
+
+
+@pytest.fixture
+def as_downloaded(trained, tiny_checkpoint, monkeypatch):
+    """The tiny model stands in for the packaged one."""
+    monkeypatch.setattr(choice, "XLM_ROBERTA", tiny_checkpoint[0])
+    monkeypatch.setattr(choice, "_large", lambda device: speechseg.load_model(trained))
+
+
+def test_it_learns_ends_questions_commas_and_capitals(trained):
+    result = speechseg.segment(BARE, model=trained, topics=False)
+    assert [s.text for s in result.sentences] == [
+        "Well, kettle Paris done.",
+        "Ferry NASA garden right?",
+        "Window ladder done.",
+    ]
+    assert result.model == "tiny"
+
+
+def test_another_language_gets_its_own_marks(trained):
+    result = speechseg.segment(BARE, model=trained, topics=False, language="es")
+    assert result.sentences[1].text == "¿Ferry NASA garden right?"
+    assert not result.warnings
+
+
+def test_numpy_gives_the_outputs_of_torch(trained, talk):
+    from speechseg.sentence.methods.large.train.torch_head import Head
+
+    method, gaps = speechseg.load_model(trained).method, talk(5, 12).gaps
+    encoding, inputs = method.encoder.encode_words(gaps.words, "en"), head_inputs(gaps.tokens, gaps.columns)
+    head = Head(encoding.states.shape[1]).eval()
+    head.load_state_dict({name: torch.tensor(values) for name, values in method.head.weights.items()})
+    places = torch.tensor(word_places(encoding))[:, None]
+    words = torch.tensor(encoding.states)[places[..., :2].permute(2, 0, 1)], places[..., 2]
+    with torch.no_grad():
+        expected = head(words, torch.tensor(inputs)[:, None])[:, 0].numpy()
+    np.testing.assert_allclose(head_outputs(method.head, encoding, inputs), expected, atol=2e-3)
+
+
+def test_adapting_teaches_another_language(trained, talk):
+    base = speechseg.load_model(trained).method
+    train, dev, test = (talk(seed, closer="fertig") for seed in range(3))
+    adapted = Large.fit([train], [dev], TrainOptions(language="de", trained=(base,)))
+    before, after = (np.mean(decode(own.posteriors(test.gaps), 0.5) != test.labels) for own in (base, adapted))
+    assert before > 0.08
+    assert after < before / 3
+
+
+def test_english_alone_gets_a_second_opinion_which_is_saved_with_it(trained, talk, tmp_path):
+    alone, gaps = speechseg.load_model(trained).method, talk(7, 10).gaps
+    english = speechseg.load_model("bundled").method
+    only_english = {"with English, words and times": (0.0, *english.calibration["words and times"])}
+    speechseg.save_model(Model(replace(alone, english=english, calibration=alone.calibration | only_english)), tmp_path)
+    both = speechseg.load_model(tmp_path).method
+    np.testing.assert_allclose(both.posteriors(gaps)[:, 0], english.posteriors(gaps)[:, 0], atol=1e-6)
+    german = replace(gaps, language="de")
+    np.testing.assert_array_equal(both.posteriors(german), alone.posteriors(german))
+    assert both.predict(GapTable(())).posteriors.shape == (0, 3)
+
+
+def test_the_default_is_bundled_for_english_and_large_for_the_rest(as_downloaded):
+    named = {code: speechseg.segment(BARE, language=code, topics=False).model for code in ("en", "de")}
+    assert named == {"en": "bundled", "de": "tiny"}
+    forced = speechseg.segment(BARE, model="bundled", language="de", topics=False)
+    assert forced.model == "bundled"
+    assert "use --model large" in forced.warnings[0]
+
+
+def test_without_the_download_one_line_says_how(trained, own_cache):
+    result = speechseg.segment(BARE, language="de", topics=False)
+    assert result.model == "bundled"
+    [warning] = result.warnings
+    assert 'run "speechseg download large"' in warning
+    with pytest.raises(InputError, match='not been downloaded on this machine; run "speechseg download large"'):
+        speechseg.load_model(trained)
+
+
+def test_a_users_directory_called_large_is_still_theirs(trained, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    speechseg.save_model(replace(speechseg.load_model(trained), threshold=0.123), "large")
+    assert speechseg.load_model("large").threshold == 0.123
+
+
+def test_forked_workers_give_the_same_results_after_the_encoder_has_run(trained, tmp_path):
+    for number in range(4):
+        (tmp_path / f"{number}.txt").write_text(f"{BARE} " * (number + 1))
+    inputs = [str(path) for path in sorted(tmp_path.iterdir())]
+    for jobs in "12":
+        output = str(tmp_path / f"{jobs}.jsonl")
+        assert run(["segment", *inputs, "--model", str(trained), "--no-topics", "--jobs", jobs, "-o", output]) == 0
+    one, two = ((tmp_path / f"{jobs}.jsonl").read_text() for jobs in "12")
+    assert one == two
+    assert [(r["model"], len(r["sentences"])) for r in map(json.loads, one.splitlines())][-1] == ("tiny", 12)
+
+
+def test_it_is_a_part_of_a_hybrid(trained, talk):
+    train, dev, test = (speechseg.Transcript(f"t{seed}", tuple(talk(seed, 80).gaps.words)) for seed in range(3))
+    hybrid = speechseg.train("hybrid", train, dev, parts=[trained, "helm"])
+    assert speechseg.score(test, speechseg.segment(test, model=hybrid, marks="ignore", topics=False)).f1 > 0.98
