@@ -8,7 +8,7 @@ cd "$(dirname "$0")"
 {
   help_message="Rebuilds the bundled English model and its RESULTS.md. Needs the train extra.
 usage: $0 --corpora DIR --podcasts DIR --speech-datasets DIR [--stage N] [--stop-stage N]
-  --corpora          icsi/, ami/, librispeech/, rhapsodie/ and earnings21/ as marked CTMs; see README.md
+  --corpora          icsi/, ami/, librispeech/, rhapsodie/, earnings21/ and readings/ as marked CTMs; see README.md
   --podcasts         a copy of github.com/thechangelog/transcripts
   --speech-datasets  a copy of github.com/revdotcom/speech-datasets
 Stages 0 to 3 rebuild the model. Stages 4 to 6 measure it, which trains four smaller ones."
@@ -29,6 +29,7 @@ link_data() {
   ln -sfn "$podcasts" data/podcasts
   ln -sfn "$speech_datasets/earnings22/transcripts/force_aligned_nlp_references" data/earnings22
   ln -sfn "$speech_datasets/earnings21/transcripts/nlp_references" data/earnings21
+  ln -sfn "$speech_datasets/earnings21/output" data/earnings21_output
 }
 
 train() {
@@ -37,9 +38,11 @@ train() {
 
 finish() {
   $train_cmd exp/log/finish.log python3 local/finish.py exp/network data/corpora exp/model
+  $train_cmd exp/log/marks.log python3 local/fit_marks.py exp/model data exp/mark_weights.json
 }
 
 install() {
+  cp exp/mark_weights.json ../../speechseg/sentence/decode/
   cp exp/model/manifest.json exp/model/arrays.npz ../../speechseg/models/english/
 }
 

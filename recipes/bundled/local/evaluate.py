@@ -10,6 +10,7 @@ from pathlib import Path
 import degrade
 import numpy as np
 from steps import held_out
+from steps.markdown import head, row
 
 from speechseg import Segmenter, Transcript, Word, read
 from speechseg.evaluation.sentences import Channel, SentenceScore, score_channel
@@ -84,16 +85,6 @@ class Bench:
         commas = transfer_labels(printed, [word.text.endswith(",") for word in printed], words)
         forms = [word.text + "," * int(comma) for word, comma in zip(words, commas, strict=True)]
         return Channel([Word(form) for form in forms], held_out.ends_of(words))
-
-
-def row(*cells: object) -> None:
-    print("|", " | ".join(f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in cells), "|", flush=True)
-
-
-def head(title: str, *cells: str) -> None:
-    print(f"\n## {title}\n")
-    row(*cells)
-    row(*["---"] * len(cells))
 
 
 def f1(score: SentenceScore, kind: str | None = None) -> float | str:

@@ -18,9 +18,7 @@ def main() -> None:
     # Some users' files keep the recogniser's commas and some do not, so every other call has them.
     for name in groups.keys() & held_out.RECOGNISERS:
         printed = job.data / "earnings21_output" / name
-        groups[name][::2] = [
-            held_out.with_commas(call, printed) for call in groups[name][::2]
-        ]
+        groups[name][::2] = [held_out.with_commas(call, printed) for call in groups[name][::2]]
     job.output.write_text(json.dumps(held_out.mark_weights(load_model(job.model), groups), indent=1) + "\n", "utf8")
 
 
