@@ -14,7 +14,9 @@ from speechseg.models import Model, load_model, save_model
 from speechseg.sentence.calibration import threshold as thresholds
 from speechseg.sentence.methods.large import Large
 from speechseg.sentence.methods.large.head import text_key
+from speechseg.sentence.methods.large.method import WITH_ENGLISH
 from speechseg.sentence.methods.neural import Neural
+from speechseg.sentence.methods.neural.calibrated import NO_TIMES
 from speechseg.sentence.methods.neural.train.finishing import calibrated
 
 CANDIDATES, SMOOTHING_STEPS = np.arange(10, 81) / 100, 7
@@ -53,10 +55,15 @@ def main() -> None:
     method = calibrated(
         method, dev + [replace(own, gaps=replace(own.gaps, language=UNDETERMINED)) for own in stand_ins]
     )
+    # The second opinion deserves less weight on speech that it never trained on, and untimed text is mostly such.
+    unfamiliar, kind = sets["ted"] + sets["shows"] + sets["readings"], WITH_ENGLISH + NO_TIMES
+    method = replace(method, calibration={**method.calibration, kind: calibrated(method, unfamiliar).calibration[kind]})
 
     answers = {name: thresholds.held_out(method, examples) for name, examples in sets.items()}
     curves = {name: [thresholds.f1_at(*answer, at) for at in CANDIDATES] for name, answer in answers.items()}
-    curve = np.convolve(np.mean(list(curves.values()), axis=0), np.ones(SMOOTHING_STEPS), "same")
+    # The languages together count as much as the other sets together.
+    halves = [[own for name, own in curves.items() if name.startswith("talks") == talks] for talks in (True, False)]
+    curve = np.convolve(np.mean(halves[0], axis=0) + np.mean(halves[1], axis=0), np.ones(SMOOTHING_STEPS), "same")
     threshold = float(CANDIDATES[curve.argmax()])
     score = {name: round(own[curve.argmax()], 1) for name, own in curves.items()}
     manifest = {**trained.manifest, "features": sorted(method.columns), "dev": {"f1": score}}
