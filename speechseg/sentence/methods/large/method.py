@@ -24,8 +24,8 @@ from speechseg.sentence.methods.neural.calibrated import (
 )
 from speechseg.sentence.methods.neural.network import CAPITAL, COMMA, Floats, Network
 
-# Chosen on the dev sets. Each is at the cautious edge of the best F1, since a wrong mark distracts more than none.
-COMMA_LOG_ODDS, CAPITAL_LOG_ODDS = -0.9, -0.5
+# Chosen for F1 on the dev sets.
+COMMA_LOG_ODDS, CAPITAL_LOG_ODDS = -1.0, -0.5
 WITH_ENGLISH = "with English, "
 ENGLISH_PART = "english"
 

@@ -1,15 +1,48 @@
 """The shipped head on the real encoder."""
 
+from pathlib import Path
+
 import pytest
 
 import speechseg
 from speechseg.encoder import XLM_ROBERTA, has_libraries
+from speechseg.models import LARGE
+
+DATA = Path(__file__).resolve().parents[4] / "data"
 
 
-@pytest.fixture(scope="module")
-def large(users_cache):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("SPEECHSEG_CACHE", str(users_cache))
-        if not (has_libraries() and XLM_ROBERTA.downloaded):
-            pytest.skip('needs the "large" extra and "speechseg download large"')
-        yield speechseg.load_model("large")
+@pytest.fixture
+def downloaded(users_cache, monkeypatch):
+    monkeypatch.setenv("SPEECHSEG_CACHE", str(users_cache))
+    if not (has_libraries() and XLM_ROBERTA.downloaded):
+        pytest.skip('needs the "large" extra and "speechseg download large"')
+
+
+def test_its_own_weights_are_small():
+    assert sum(path.stat().st_size for path in LARGE.iterdir()) < 10e6
+
+
+def test_it_finds_the_demos_sentences(downloaded):
+    result = speechseg.segment(DATA / "demo.ctm", DATA / "demo.opus", model="large")
+    assert speechseg.score(DATA / "demo.ref.ctm", result).f1 > 0.9
+    assert len(result.topics) == 3
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["Ich glaube, dass der Zug schon weg ist.", "Wann fährt der nächste Bus?", "Wir warten am Bahnhof."],
+        ["Ayer fuimos al mercado de Sevilla.", "¿Cuánto cuesta el pescado?", "No lo sé."],
+        ["Вчера мы ходили на рынок.", "Там было много людей, но мало рыбы.", "Ты пойдёшь с нами завтра?"],
+        ["Dün İstanbul'a gittik.", "İyi misin?", "Yarın geri döneceğiz."],
+        ["कल हम बाज़ार गए थे।", "वहाँ बहुत भीड़ थी।", "आज हम घर पर रहेंगे।"],
+        ["昨日は雨が降りました。", "今日は晴れていますか？", "明日は学校に行きます。"],
+    ],
+    ids=["de", "es", "ru", "tr", "hi", "ja"],
+)
+def test_bare_text_in_other_languages_gets_it_by_default_with_their_conventions(downloaded, sentences):
+    marked = ("" if "。" in sentences[0] else " ").join(sentences)
+    bare = marked.replace("İ", "i").lower().translate(dict.fromkeys(map(ord, ".,?¿।。？")))
+    result = speechseg.segment(bare, topics=False)
+    assert result.model == "large"
+    assert [sentence.text for sentence in result.sentences] == sentences
