@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from speechseg.language import setting
 from speechseg.language.casing import lower
 from speechseg.tokens import token
 
@@ -20,7 +21,7 @@ def spelling(text: str, language: str | None) -> str:
     """
     # Half a surrogate pair, which JSON can hold, would make the tokenizer raise.
     spelt = token(lower(text, language)).encode(errors="replace").decode()
-    if language in ("fr", "it", "ca") and _ELIDED.fullmatch(text):
+    if setting(language, "elides") and _ELIDED.fullmatch(text):
         return spelt + "'"
     return spelt.replace("_", " ").strip() or spelt
 
