@@ -2,12 +2,14 @@ PYTHON ?= python3
 VENV ?= .venv
 DEV_VENV ?= .venv-dev
 # Extras for the tests. Those that need another extra or a system tool skip and say so.
-EXTRAS ?= dev,align,media,cluster
+EXTRAS ?= dev,align,media,cluster,large
 
-.PHONY: demo test lint clean
+.PHONY: demo dev test lint clean
 
 demo: $(VENV)/.installed
 	$(VENV)/bin/speechseg segment data/demo.ctm --audio data/demo.opus
+
+dev: $(DEV_VENV)/.installed
 
 test: $(DEV_VENV)/.installed
 	PATH="$(abspath $(DEV_VENV))/bin:$$PATH" $(DEV_VENV)/bin/python -m pytest -n auto $(PYTEST_ARGS)

@@ -33,7 +33,7 @@ def test_it_finds_the_demos_sentences(downloaded):
     [
         ["Ich glaube, dass der Zug schon weg ist.", "Wann fährt der nächste Bus?", "Wir warten am Bahnhof."],
         ["Ayer fuimos al mercado de Sevilla.", "¿Cuánto cuesta el pescado?", "No lo sé."],
-        ["Вчера мы ходили на рынок.", "Там было много людей, но мало рыбы.", "Ты пойдёшь с нами завтра?"],
+        ["Вчера мы ходили на рынок.", "Там было много людей, но мало рыбы.", "Почему ты не пришёл?"],
         ["Dün İstanbul'a gittik.", "İyi misin?", "Yarın geri döneceğiz."],
         ["कल हम बाज़ार गए थे।", "वहाँ बहुत भीड़ थी।", "आज हम घर पर रहेंगे।"],
         ["昨日は雨が降りました。", "今日は晴れていますか？", "明日は学校に行きます。"],
