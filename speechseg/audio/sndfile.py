@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import io
 import os
+import sys
+import tempfile
+import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -19,6 +23,7 @@ from speechseg.errors import InputError
 ID3V1_BYTES = 128
 # MP3 bit rates run from 8 to 320 kbit/s.
 BIT_RATE_RANGE = 40
+_STDERR_LOCK = threading.Lock()
 
 
 class _Sequential(soundfile.SoundFile):
@@ -97,8 +102,12 @@ class SoundFileSource(AudioSource):
         with _naming_damage(self.name), _open(self.path, overstate=self.headerless_mp3) as file:
             if first < file.frames:
                 # Some codecs, such as GSM 6.10, can only be read from the start.
-                reached = file.seek(first) if first and soundfile.SoundFile.seekable(file) else 0
-                yield from without_first(_blocks(file, self.name), first - reached)
+                seeks = first > 0 and soundfile.SoundFile.seekable(file)
+                blocks = _blocks(file, self.name)
+                with _without_mpg123_lines() if seeks and file.format == "MP3" and sys.__stderr__ else nullcontext():
+                    reached = file.seek(first) if seeks else 0
+                    opening = list(islice(blocks, 1))
+                yield from without_first(chain(opening, blocks), first - reached)
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,6 +126,31 @@ def _blocks(file: soundfile.SoundFile, name: str) -> Iterator[Samples]:
     with _naming_damage(name):
         while len(block := file.read(BLOCK_FRAMES, "float32", always_2d=True)):
             yield block
+
+
+@contextmanager
+def _without_mpg123_lines() -> Iterator[None]:
+    """After a seek, libmpg123 prints errors about the frames that it skips, and libsndfile cannot silence it.
+
+    Whatever else is written to standard error meanwhile is passed on.
+    """
+    with ExitStack() as stack:
+        stack.enter_context(_STDERR_LOCK)
+        try:
+            stderr = stack.enter_context(os.fdopen(os.dup(2), "wb"))
+            held = stack.enter_context(tempfile.TemporaryFile())
+        except OSError:
+            held = None
+        if held is None:
+            yield
+            return
+        os.dup2(held.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(stderr.fileno(), 2)
+            held.seek(0)
+            stderr.writelines(line for line in held if b"libmpg123" not in line)
 
 
 @contextmanager

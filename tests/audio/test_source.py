@@ -187,3 +187,10 @@ def test_resampling_keeps_length_and_phase_and_drops_what_is_not_a_number():
     np.testing.assert_allclose(
         result[200:-200], np.sin(2 * np.pi * 440 * np.arange(80_000) / 8000)[200:-200], atol=0.01
     )
+
+
+def test_seeking_in_an_mp3_prints_nothing(encode, sweep, capfd):
+    noisy = sweep * np.random.default_rng(0).uniform(0, 1, sweep.shape) * (np.arange(len(sweep)) // 3000 % 2)
+    source = open_file(encode(noisy, "a.mp3", "-b:a", "24k"))
+    assert all(len(next(source.blocks(seconds * RATE))) for seconds in range(11, 20))
+    assert capfd.readouterr().err == ""
