@@ -12,6 +12,7 @@ from itertools import pairwise
 from typing import Any
 
 from speechseg.errors import InputError, Notice
+from speechseg.formats.read.assembly.sounds import names_sound
 from speechseg.formats.read.assembly.spelling import letters
 from speechseg.formats.read.parsing.fields import is_number, quoted
 from speechseg.formats.read.parsing.labels import is_name, split_label
@@ -19,6 +20,7 @@ from speechseg.transcript import Transcript
 
 SAMPLE = 40
 """Items of a list that are looked at. Lists within lists get fewer."""
+FEW_ROWS = 5
 SHINGLE = 12
 """A text is looked for by runs of this many letters, which survive changes to its numbers and marks."""
 _TEXT_KEY = re.compile(
@@ -31,12 +33,14 @@ _NOT_SPEECH = re.compile(
     r"|sentiment|categor|safety|search|format|(?:^|_)(?:chars?|characters|phones?|phonemes|syllables|name|path|url|info)$"
 )
 _SPEAKER_KEY = re.compile(
-    r"(?:speaker|spk|talker|participant)(?!.*(?:conf|count|prob|score|turn))|^(?:who|role|voice)$"
+    r"(?:speaker|spk|talker|participant)(?!.*(?:conf|count|prob|score|turn))|^(?:who|role|voice|author|name)$"
 )
 _TIME_KEY = re.compile(r"time|start|begin|offset|onset|(?:^|_)(?:ts?|t0|from|end)(?:_|$)")
 _NOT_TIME_KEY = re.compile(
     r"(?:^|_)(?:id|index|idx|seek|n|no|num|number|tokens|channel|length|char)$|conf|prob|score|creat"
 )
+_EARLY_NUMBER = re.compile(r"(?:\D{0,40}[\[({<=\t]|\W{0,2})(?P<number>[0-9]{1,12}(?:[.,][0-9]{1,9})?)(?![0-9:])")
+_BRACKETED_LABEL = re.compile(r"^\[([^][_]{1,40})\] (?=[^\W\da-z])")
 _ASIDE = re.compile(r"\[[^][]*\]|\([^()]*\)|<[^<>]*>")
 _CLOCK = r"[0-9]{1,3}:[0-9]{2}(?:[:.,;][0-9]{1,3}){0,2}"
 _STAMPED = re.compile(rf"^\W{{0,2}}{_CLOCK}|{_CLOCK}\W{{0,3}}$|[\[(#<]{_CLOCK}|[0-9]\.[0-9]+s?\W{{1,5}}[0-9]+\.[0-9]")
@@ -81,8 +85,12 @@ def survey_values(values: Sequence[Any]) -> Contents:
         key = _snake_case(next((str(key) for key in reversed(path) if key != "[]"), "text"))
         place = quoted(".".join(map(str, path)).replace(".[]", "[]").removeprefix("[].") or "[]")
         texts = [value for value in found if isinstance(value, str) and any(map(str.isalpha, value))]
+        if key in ("label", "id", "name") and path[1:] and _SPEAKER_KEY.search(_snake_case(str(path[-2]))):
+            key = "speaker"
         if _SPEAKER_KEY.search(key):
-            contents.speakers = place if len(set(found) - {""}) > 1 else contents.speakers
+            # Many things have names, but only speakers' names recur.
+            most = len(found) - (key in ("name", "author"))
+            contents.speakers = place if 1 < len(set(found) - {""}) <= most else contents.speakers
         elif texts and (_TEXT_KEY.search(key) or ("[]" in path and _are_phrases(texts))):
             contents.texts[place] = texts
         elif "[]" in path and counts[path] > contents.time_count and _are_times(key, found):
@@ -136,10 +144,23 @@ def survey_lines(lines: Sequence[str]) -> Contents:
     full = [line for line in lines for _ in _FULL_STAMP.findall(line)]
     if len(stamped) >= max(2, len(lines) / 5) or len(full) > 1:
         contents.times = f"lines such as {quoted((full or stamped)[0])}"
-    names = Counter(label for line in lines if (label := split_label(line)[0]) and is_name(label))
+    elif example := _counts_up(lines):
+        contents.times = f"lines such as {quoted(example)}"
+    labels = (split_label(_BRACKETED_LABEL.sub(r"\1: ", line))[0] for line in lines)
+    names = Counter(label for label in labels if label and is_name(label) and not names_sound(label))
     if len(names) > 1 and max(names.values()) > 1:
         contents.speakers = f"labels such as {quoted(names.most_common(1)[0][0] + ':')}"
     return contents
+
+
+def _counts_up(lines: Sequence[str]) -> str | None:
+    """One of the lines, if nearly all start alike with a number that rises unevenly, as a list's numbers do not."""
+    found = [match for line in lines if (match := _EARLY_NUMBER.match(line))]
+    numbers = [float(match["number"].replace(",", ".")) for match in found]
+    steps = [after - before for before, after in pairwise(numbers)]
+    if len(found) < max(3, 0.8 * len(lines)) or 10 * sum(step <= 0 for step in steps) > len(steps):
+        return None
+    return found[0].string if 2 * steps.count(1) < len(steps) else None
 
 
 def _is_table(lines: Sequence[str], delimiter: str) -> bool:
@@ -147,6 +168,9 @@ def _is_table(lines: Sequence[str], delimiter: str) -> bool:
     rows = [line.split(delimiter) for line in lines]
     width, count = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
     if width < 3 or count < max(2, 0.8 * len(rows)):
+        return False
+    # A few sentences may have their commas and a number in the same places.
+    if delimiter in ",;" and count < FEW_ROWS and all(re.search(rf"{delimiter} [^\W\d]", line) for line in lines):
         return False
     columns = zip(*(row for row in rows if len(row) == width), strict=True)
     numeric = (sum(bool(re.fullmatch(r'[ "]*[0-9][0-9:.,]*s?[ "]*', cell)) for cell in column) for column in columns)

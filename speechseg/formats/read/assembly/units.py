@@ -25,6 +25,8 @@ SAMPLE_ROWS = 200
 # Whisper gives "Thank you." a whole 30 s.
 SLOWEST, SLOWEST_OF_FEW, FASTEST = 30, 200, 30
 FEW_WORDS_SECONDS = 2.5
+WHISPER_WINDOW = 30
+"""Over music or silence, segment after segment lasts this many seconds, whatever its text."""
 _NAMED = (
     (1000, re.compile(r"(?:[^A-Za-z](?i:ms)|[a-z]Ms|(?i:millis(?:econds)?|msecs?))[)\]）]?$")),
     (10**7, re.compile(r"(?i:ticks)$")),
@@ -64,6 +66,7 @@ def decide_unit(rows: Sequence[Row], expected: float = 1) -> Unit:
     if not spans:
         pairs = zip(rows[::2], rows[1::2], strict=False)
         spans = [(text, b - a) for (text, a, _), (_, b, _) in pairs if a is not None and b is not None]
+    spans = [(text, span) for text, span in spans if expected != 1 or not 0 <= WHISPER_WINDOW - span <= 2]
     measured = [(span, usual) for text, span in spans if span > 0 and (usual := usual_length(text.strip()[:2000]))]
     if not measured:
         return Unit(expected)

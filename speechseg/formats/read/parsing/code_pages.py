@@ -30,6 +30,8 @@ OTHER = {
     "cp1253": "Windows-1253",
     "cp1255": "Windows-1255",
     "koi8_r": "KOI8-R",
+    "koi8_u": "KOI8-U",
+    "iso8859_5": "ISO 8859-5",
     "cp866": "DOS 866",
     "cp874": "Windows-874",
 }

@@ -21,6 +21,8 @@ class Header(NamedTuple):
 
     def split(self, line: str) -> list[str]:
         if self.delimiter == "|":
+            if re.fullmatch(r"[-|: ]*---[-|: ]*", line):  # The rule under a Markdown table's header.
+                return []
             # Rev's files quote nothing, and a quotation mark may be a token.
             return [cell.strip() for cell in line.split("|")]
         return line.split() if self.delimiter == " " else fields.split_cells(line, self.delimiter)
@@ -82,7 +84,8 @@ def _value(time: str) -> float:
 
 def _headings(columns: list[tuple[str, ...]]) -> list[str] | None:
     numbers = {at: list(map(_value, cells)) for at, cells in enumerate(columns) if all(map(_TIME.fullmatch, cells))}
-    texts = sorted(set(range(len(columns))) - set(numbers), key=lambda at: len("".join(set(columns[at]))))
+    filled = {at for at, cells in enumerate(columns) if any(cells)}
+    texts = sorted(filled - set(numbers), key=lambda at: len("".join(set(columns[at]))))
     found = next(
         (at for at in reversed(numbers) if at + 1 in numbers and _are_spans(numbers[at], numbers[at + 1])), None
     )
@@ -93,7 +96,7 @@ def _headings(columns: list[tuple[str, ...]]) -> list[str] | None:
         return None
     for at in sorted(set(numbers) - set(names)):
         names[at] = "confidence" if at > found and max(numbers[at]) <= 1 else "number"
-    return [names[at] for at in range(len(columns))]
+    return [names.get(at, "nothing") for at in range(len(columns))]
 
 
 def _are_spans(starts: list[float], ends: list[float]) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -36,6 +37,9 @@ def matches(source: InputFile) -> bool:
     split = best_splitter(source)
     rows = [row for row in map(split, sample_lines(source)) if not is_header(row)]
     valid = [row for row in rows if is_row(row)]
+    # ELAN exports `tier start end duration text`, whose start would pass for a channel.
+    if valid and all(re.fullmatch(r"[0-9]+\.[0-9]+", row[1]) for row in valid) and valid[0][1] != valid[-1][1]:
+        return False
     return 2 * len(valid) >= len(rows) and is_plausible(valid, slice(2, 4))
 
 

@@ -32,7 +32,7 @@ _PREFIXES = [
         rf"(?P<start>{_SECONDS})s?(?:{RANGE}|[ \t]+)(?P<end>{_SECONDS})s?:?"
         r"(?:[ \t]+(?P<text>(?![-0-9.,]++\s++[-0-9]).*))?"
     ),
-    re.compile(rf"{_NAME}:?\s*+[(\[]{_SPAN}[)\]]:?\s+(?P<text>\S.*)"),
+    re.compile(rf"(?:\*\*)?{_NAME}:?(?:\*\*)?:?\s*+[(\[]{_SPAN}[)\]]:?\s+(?P<text>\S.*)"),
     re.compile(rf"{_SPAN}\s+(?:[-–|] )?(?P<text>\S.*)"),
 ]
 _NOTICE = re.compile(r".{1,80} (?:started|stopped) transcription|Transcribed by https://otter\.ai")

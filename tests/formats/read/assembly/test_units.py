@@ -53,3 +53,24 @@ def test_a_stated_unit_is_no_guess(read, header):
 
 def test_a_few_words_in_a_long_segment_stay_in_seconds(read):
     assert read({"segments": [{"start": 30, "end": 60, "text": "Thank you."}]}).words[0].start == 30
+
+
+def test_whispers_whole_windows_stay_in_seconds(read):
+    segments = [{"start": 30 * n, "end": 30 * n + 30, "text": " Thank you."} for n in range(8)]
+    assert read({"segments": segments}).words[-1].end == 240
+
+
+def phrase(start, end, first):
+    words = [{"word": word, "start": first + n / 2, "end": first + n / 2 + 0.5} for n, word in enumerate(["row", "on"])]
+    return {"start": start, "end": end, "text": "row on", "words": words}
+
+
+def test_word_times_that_count_from_their_phrase(read):
+    transcript = read({"segments": [phrase(1, 2, 0), phrase(6, 7, 0)]})
+    assert [word.start for word in transcript.words] == [1, 1.5, 6, 6.5]
+    assert "from the start of their phrases" in transcript.warnings[0]
+
+
+def test_phrases_in_milliseconds_around_words_in_seconds(read):
+    segments = [phrase(1000, 2000, 1), {"start": 3000, "end": 4000, "text": "stop"}, phrase(6000, 7000, 6)]
+    assert [word.start for word in read({"segments": segments}).words] == [1, 1.5, 3, 6, 6.5]

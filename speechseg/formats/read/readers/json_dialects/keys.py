@@ -51,10 +51,13 @@ class JsonLayout:
     word: str = ""
     start: str = (
         "start start_time start_ms start_sec start_seconds start_offset begin begin_time from ts t0 timestamp.0"
+        " start_timestamp.relative"
     )
-    end: str = "end end_time end_ms end_sec end_seconds end_offset stop to end_ts t1 timestamp.1"
+    end: str = "end end_time end_ms end_sec end_seconds end_offset stop to end_ts t1 timestamp.1 end_timestamp.relative"
     duration: str = "duration dur duration_ms"
-    speaker: str = "speaker.name speaker.id speaker_name speaker speaker_label speaker_id spk"
+    speaker: str = (
+        "speaker.name speaker.label speaker.id speaker_name speaker speaker_label speaker_id spk participant.name"
+    )
     channel: str = "channel channel_index channel_id"
     confidence: str = "confidence probability score conf"
     language: str = "language language_code"

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from speechseg.errors import InputError
+from speechseg.errors import InputError, Notice
 from speechseg.formats.read.assembly.draft import WordDraft
+from speechseg.formats.read.assembly.timing import STEP_BACK
 from speechseg.formats.read.assembly.units import Unit, decide_unit, named_unit, sample_places
 from speechseg.formats.read.assembly.words import text_drafts
 from speechseg.formats.read.parsing.json_node import Node, Steps, paths_of
@@ -177,7 +178,31 @@ def phrases_of(layout: JsonLayout, results: Sequence[Node], guess: bool = True) 
         _inherit(words, row, node.find(layout.offset).time() or 0.0, layout.omits_zero)
         is_word = not words and isinstance(node.find(outer.words).value, str)
         phrases.append(Phrase(row, words, interim, message, is_word))
+    if guess and not layout.offset:
+        unit = unit._replace(warnings=(*unit.warnings, *_share_a_clock(phrases)))
     return phrases, unit
+
+
+def _share_a_clock(phrases: list[Phrase]) -> list[Notice]:
+    """Some files count a word's times from its phrase's start, or give phrases milliseconds and words seconds."""
+    spans = [
+        (phrase.row.start, phrase.row.end, last)
+        for phrase in phrases
+        if phrase.row.start and phrase.row.end and phrase.entries and (last := phrase.entries[-1].end)
+    ]
+    for scale in (1000, 0.001):
+        if spans and all(start <= last * scale <= end + scale for start, end, last in spans):
+            if any(start <= last <= end + STEP_BACK for start, end, last in spans):
+                continue
+            for row in (phrase.row for phrase in phrases):
+                row.start, row.end = row.start and row.start / scale, row.end and row.end / scale
+            return []
+    inside = all(last <= end - start + STEP_BACK for start, end, last in spans)
+    if not (inside and any(last < start - STEP_BACK for start, _, last in spans)):
+        return []
+    for phrase in phrases:
+        _shift(phrase.entries, phrase.row.start or 0.0)
+    return [Notice("the words' times were counted from the start of their phrases, which is a guess", "time-unit")]
 
 
 def _word(entry: Node, rows: Rows) -> str:
@@ -193,6 +218,11 @@ def _inherit(words: list[WordDraft], row: WordDraft, offset: float, omits_zero: 
         word.speaker, word.channel = word.speaker or speaker, word.channel or row.channel
         if omits_zero and word.start is None and word.end is not None:
             word.start = 0.0
-        if offset:
-            word.start = None if word.start is None else round(word.start + offset, 6)
-            word.end = None if word.end is None else round(word.end + offset, 6)
+    if offset:
+        _shift(words, offset)
+
+
+def _shift(words: list[WordDraft], offset: float) -> None:
+    for word in words:
+        word.start = None if word.start is None else round(word.start + offset, 6)
+        word.end = None if word.end is None else round(word.end + offset, 6)
