@@ -18,7 +18,7 @@ from speechseg.topic.titles.wording import heading, phrase
 
 KEYWORDS, MOST_CHARACTERS = 6, 120
 # Taken from a candidate's score, times the share of its words that it has in common with another topic's title.
-LIKENESS_PENALTY = 2.0
+LIKENESS_PENALTY = 0.7
 
 
 class Namer:

@@ -14,16 +14,25 @@ from speechseg.topic.arrays import Flags, Floats, Indices
 from speechseg.topic.titles.analysis import Analysis
 from speechseg.topic.titles.candidates import SHAPES, Candidate, Finder, pairs
 from speechseg.topic.titles.salience import TopicWords, cue_scores, word_features
+from speechseg.topic.titles.support import LEFTOVER_SUPPORT, Support
 from speechseg.topic.titles.tagger import english_tagger, load_arrays
+from speechseg.topic.titles.wording import DEFINITE
 
 # A candidate needs one of the topic's most salient stems, and only the most promising ones are ranked.
 SALIENT_STEMS, SHORTLIST = 12, 40
 # The mean number of content words in a training title.
 TITLE_STEMS = 3.0
 # Added to the network's scores, by a phrase's shape and by its number of stems. Chosen by reading dev titles.
-SHAPE_OFFSETS = {"noun": 0.0, "linked": 0.3, "action": 0.3, "question": 0.6, "clause": 0.3, "pair": 0.0}
-SIZE_OFFSETS = (-1.2, 0.0, 0.4, 0.5, 0.2)
-RECURRENCE, GENERAL_PENALTY, COMPOUND_IN_PAIR = 0.6, 1.0, 0.45
+SHAPE_OFFSETS = {"noun": 0.0, "linked": 0.3, "action": 0.3, "question": 1.5, "clause": 0.5, "pair": 0.8}
+SIZE_OFFSETS = (-1.7, 0.0, 0.4, 0.5, 0.2)
+GENERAL_PENALTY = 1.0
+# The weights of a phrase's mean recurrence, of its best word that both recurs and is the topic's own, of its being said
+# only once, and of the tagger's doubt about it.
+RECURRENCE, OWN_SUBJECT, SAID_ONCE, DOUBT = 1.0, 0.8, 0.4, 0.7
+# For a phrase whose words are all as common in the other topics: it names the recording.
+BROAD_PENALTY = 0.4
+# For a phrase, other than a question, none of whose words comes up again in the body of the topic.
+ASIDE_PENALTY = 2.0
 # About 30 uses in a million words.
 SPECIFIC_LOG_RATE = 3.4
 
@@ -62,22 +71,23 @@ def shortlists(analysis: Analysis, edges: Indices, weights: Weights) -> Iterator
     if len(words.stem):
         chances = 1 / (1 + np.exp(-network(weights, "word", word_features(analysis, edges, words, cues))))
     counts, find = np.bincount(words.row), Finder(analysis)
-    specific = _specific(analysis)
+    specific, support = _specific(analysis), Support.of(words, edges)
     rows = np.searchsorted(words.topic, np.arange(len(edges)))
     for (first, stop), (low, high) in zip(pairwise(edges.tolist()), pairwise(rows), strict=True):
         stems = words.stem[low:high].tolist()
         salience = dict(zip(stems, chances[low:high].tolist(), strict=True))
         count = dict(zip(stems, counts[low:high].tolist(), strict=True))
+        row = dict(zip(stems, range(low, high), strict=True))
         wanted = set(sorted(salience, key=salience.__getitem__)[-SALIENT_STEMS:])
         found = find(first, stop, wanted)
         nouns = sorted([c for c in found if c.shape == "noun"], key=lambda noun: -_noun_worth(noun, salience))
         solid = [noun for noun in nouns if _is_solid(noun, specific)]
-        found = sorted(
-            [*found, *pairs(solid, analysis.forms)], key=lambda candidate: -expected_f1(candidate, salience)
-        )[:SHORTLIST]
+        found = sorted([*found, *pairs(solid, analysis)], key=lambda candidate: -expected_f1(candidate, salience))[
+            :SHORTLIST
+        ]
         best = max(salience.values(), default=1.0)
         features = [_features(analysis, candidate, first, salience, best, count, cues[0]) for candidate in found]
-        preference = np.array([_preference(candidate, count, specific) for candidate in found])
+        preference = np.array([_preference(analysis, candidate, row, support, specific) for candidate in found])
         yield Shortlist(found, np.array(features), preference, nouns, expected_f1(found[0], salience) if found else 0)
 
 
@@ -87,14 +97,25 @@ def scores(shortlist: Shortlist, weights: Weights) -> list[float]:
     return (network(weights, "phrase", shortlist.features) + shortlist.preference).tolist()
 
 
-def _preference(candidate: Candidate, count: dict[int, int], specific: Flags) -> float:
+def _preference(
+    analysis: Analysis, candidate: Candidate, row: dict[int, int], support: Support, specific: Flags
+) -> float:
     """What readers want and shared words do not measure: a whole phrase, about what is said throughout."""
     size = len(candidate.stems)
     general = not any(specific[slice(*noun.spans[0])].any() for noun in candidate.members or (candidate,))
-    recurs = sum([math.log(min(count[stem], 8)) for stem in candidate.stems]) / size
+    rows = [row[stem] for stem in candidate.stems]
+    recurs = sum([support.recurrence[index] for index in rows]) / size
+    own = max([support.recurrence[index] * support.ownership[index] for index in rows])
+    # A phrase that is said once may be a turn of speech or a tagging error. "Opening the file" only narrates a step.
+    begin, end = candidate.spans[0]
+    narrates = candidate.shape == "action" and any(word in DEFINITE for word in analysis.forms[begin:end])
+    once = len(candidate.spans) == 1 and (candidate.shape == "noun" or narrates)
+    doubt = 1 - max([analysis.certainty[slice(*span)].min() for span in candidate.spans[:5]])
     offset = SHAPE_OFFSETS[candidate.shape] + SIZE_OFFSETS[min(size, len(SIZE_OFFSETS)) - 1]
-    offset += COMPOUND_IN_PAIR * sum([len(noun.stems) > 1 for noun in candidate.members])
-    return offset + RECURRENCE * recurs - GENERAL_PENALTY * general / size
+    broad = 1 - max([support.ownership[index] for index in rows])
+    aside = candidate.shape != "question" and max([support.recurrence[index] for index in rows]) <= LEFTOVER_SUPPORT
+    offset += RECURRENCE * recurs + OWN_SUBJECT * own - BROAD_PENALTY * broad - ASIDE_PENALTY * aside
+    return offset - SAID_ONCE * once - DOUBT * doubt - GENERAL_PENALTY * general / size
 
 
 def _specific(analysis: Analysis) -> Flags:

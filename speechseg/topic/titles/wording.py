@@ -66,6 +66,9 @@ def _with_article(analysis: Analysis, candidate: Candidate, parts: tuple[Part, .
     superlative = words[0].endswith("est") and analysis.pattern[2 * starts[0]] == "J"
     if (superlative or words[size : size + 1] == ["of"]) and 2 * definite >= len(starts):
         return ("the", *parts)
+    # A name of several words stands as a heading without an article.
+    if size > 1 and all(isinstance(part, int) and analysis.capital[part] for part in parts[:size]):
+        return parts
     if _is_plural(head) or head.endswith("ing") or "and" in words:
         return parts
     # "A test" said again and again is about tests in general.

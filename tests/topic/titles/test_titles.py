@@ -2,13 +2,16 @@ import random
 from dataclasses import replace
 from itertools import accumulate, pairwise
 
+import numpy as np
 import pytest
 
 from speechseg.topic import TopicDocument, segment_topics
 from speechseg.topic.discourse import Discourse
 from speechseg.topic.titles.analysis import analyse
-from speechseg.topic.titles.candidates import Finder
+from speechseg.topic.titles.candidates import Finder, pairs
 from speechseg.topic.titles.naming import Namer
+from speechseg.topic.titles.salience import TopicWords
+from speechseg.topic.titles.support import Support
 from speechseg.topic.titles.wording import heading
 from speechseg.transcript import Sentence
 
@@ -67,6 +70,29 @@ def test_a_title_names_the_subject_with_or_without_capitals(written):
         ("A general idea. A general rule. She joined General Motors.", "General Motors", "general Motors"),
         ("we picked the l_c_d_ screen", "the LCD screen", "the l_c_d_ screen"),
         ("we raised our g d p forecast", "the GDP forecast", "p forecast"),
+        (
+            "We write commit messages. Good commit messages help. They commit messages.",
+            "commit messages",
+            "committing messages",
+        ),
+        ("So how do you price a project when the client is new?", "how do you price a project?", "how do you price?"),
+        ("So what makes a good teacher?", "what makes a good teacher?", "a good teacher?"),
+        (
+            "What does a productive morning routine? We need coffee.",
+            "coffee",
+            "what does a productive morning routine?",
+        ),
+        ("Here is the notion of entropy.", "entropy", "the notion of entropy"),
+        (
+            "He drew a comparison between Spain and Napoleon.",
+            "comparison between Spain and Napoleon",
+            "Spain and Napoleon",
+        ),
+        (
+            "We need safety. Safety is hard. They want safety. We improve the safety.",
+            "improving safety",
+            "improving the safety",
+        ),
         ("We sell pears, plums.", "pears", "pears plums"),
         ("I like the the uh garden [noise] hedges.", "hedges", "noise"),
     ],
@@ -79,6 +105,38 @@ def test_candidates_are_whole_phrases(sentence, wanted, unwanted):
 def test_keywords_are_nouns_with_the_capitals_that_they_have_inside_sentences():
     [(_, keywords)] = names(["Ferries go to Oslo.", "Ferries are on my iPhone.", "We whisk eggs in Oslo."])
     assert set(keywords) == {"ferries", "Oslo", "iPhone", "eggs"}
+
+
+def test_an_opening_aside_loses_to_what_the_topic_returns_to():
+    aside = ["That reminds me of the Velvet Lantern.", "What a place, the Velvet Lantern."]
+    padding = ["And so it went on for a while, as it does, and we did not mind that at all."] * 3
+    body = [
+        line for verb in ("need", "check", "like", "have", "see") for line in (*padding, f"We {verb} wooden beehives.")
+    ]
+    assert "beehives" in titles(PANELS, aside + body)[1].lower()
+
+
+def test_support_counts_separate_remarks_and_compares_with_other_topics():
+    gap = ["and so on"] * 30
+    lines = ["Otters, otters, otters, otters, rivers, herons.", *[*gap, "Rivers, herons."] * 5]
+    analysis = analyse([*lines, *["The rivers."] * 200], "en")
+    edges = np.searchsorted(analysis.tokens.sentence, [0, len(lines), len(lines) + 200])
+    words = TopicWords.of(analysis, edges)
+    support = Support.of(words, edges)
+    otters, rivers, herons = (
+        words.row[words.token == analysis.forms.index(w)][0] for w in ("otters", "rivers", "herons")
+    )
+    assert support.recurrence[[otters, rivers, herons]].tolist() == [0, 1, 1]
+    assert support.ownership[[rivers, herons]].tolist() == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("line", "joined"), [("Solar panels need a battery pack.", True), ("Solar panels are cheap.", False)]
+)
+def test_two_subjects_are_joined_only_if_a_sentence_has_both(line, joined):
+    analysis = analyse(["We sell solar panels.", "We sell a battery pack.", line], "en")
+    nouns = [found for found in Finder(analysis)(0, len(analysis.stem), set(analysis.stems)) if found.shape == "noun"]
+    assert bool(list(pairs(nouns, analysis))) == joined
 
 
 def test_titles_do_not_repeat_each_other_or_the_users():
