@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,7 +39,7 @@ class Encoder:
 
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
         self._tokenizer.no_truncation()
-        self._edges = [self._tokenizer.token_to_id(name) for name in ("<s>", "</s>")]
+        self._edges = [cast(int, self._tokenizer.token_to_id(name)) for name in ("<s>", "</s>")]
         self._model = ctranslate2.Encoder(str(folder), device, compute_type="int8", intra_threads=1)
         self._at_once = 1 if device == "cpu" else GPU_WINDOWS
 

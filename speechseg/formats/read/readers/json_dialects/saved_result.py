@@ -135,7 +135,7 @@ def saved_word(node: Node, channel: str | None = None) -> WordDraft:
 
 
 def _annotation(node: Node) -> Annotation:
-    side = _choice(node.get("side"), Literal["before", "after"]) or "after"
+    side: Any = _choice(node.get("side"), Literal["before", "after"]) or "after"
     return Annotation(node.get("text").word(), side, *_span(node), node.get("alone").value is True)
 
 
