@@ -62,6 +62,8 @@ class LineParser:
         self._row: list[str] = []
         """The last good CTM row."""
         self._kind = ""
+        self._channel: str | None = None
+        """That of the last good message, which the words of a broken one are taken to share."""
 
     def items(self, lines: Iterable[str]) -> Iterator[Item]:
         for line in lines:
@@ -89,7 +91,9 @@ class LineParser:
         first = self._number - len(self._json) + (self._depth <= 0)
         self._json, self._depth, self._size, self._kind = [], 0, 0, "json"
         try:
-            yield from hypotheses_of(text)
+            for hypothesis in hypotheses_of(text):
+                self._channel = hypothesis.channel
+                yield hypothesis
         except InputError as error:
             found = ([found[0] for found in [_TEXTS[0].findall(text)] if found], _TEXTS[1].findall(text))
             words = "" if _INTERIM.search(text) else max((" ".join(each) for each in found), key=len)
@@ -124,7 +128,8 @@ class LineParser:
         except InputError as error:
             # Two rows may have run together, or a field may be missing or mangled.
             names = self._row[:2]
-            texts = [field for field in row[2:] if field not in names and any(map(str.isalpha, field))]
+            fields = row[4:] if len(row) == 5 and not is_number(row[4]) else row[2:]
+            texts = [field for field in fields if field not in names and any(map(str.isalpha, field))]
             texts = [text for text in texts if not text[0].isdigit()] or row[4:5]
             kept = f"; {quoted(' '.join(texts))} was kept, with estimated times" if texts else ""
             yield self._notice(error.cause + kept)
@@ -134,9 +139,9 @@ class LineParser:
 
     def _words(self, text: str) -> Iterator[Item]:
         try:
-            if words := from_object(text).words:
+            if words := [replace(word, channel=self._channel) for word in from_object(text).words]:
                 # A line's end is no paragraph's end.
-                yield Hypothesis((*words[:-1], replace(words[-1], closes="utterance")), True)
+                yield Hypothesis((*words[:-1], replace(words[-1], closes="utterance")), True, self._channel)
         except InputError as error:
             yield self._notice(error.cause)
 

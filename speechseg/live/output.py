@@ -2,7 +2,7 @@
 
 import json
 
-from speechseg.display import clock, milliseconds, plain, title_of
+from speechseg.display import clock, milliseconds, plain, speaker_name, title_of
 from speechseg.errors import UsageError
 from speechseg.formats.write import WriteOptions, jsonl, subtitles
 from speechseg.formats.write.captions import make_cues
@@ -50,7 +50,7 @@ class EventWriter:
         named = len(self._speakers) > 1 or sentence.speaker != sentence.channel
         if self._format == "vtt":
             return self._cues(sentence, named)
-        speaker = f"{plain(sentence.speaker)}: " if named and sentence.speaker else ""
+        speaker = f"{speaker_name(sentence.speaker)}: " if named and sentence.speaker else ""
         return f"[{clock(milliseconds(sentence.start))}] {speaker}{plain(sentence.text)}\n"
 
     def _json(self, event: LiveSentence | LiveTail | LiveTopic) -> str:

@@ -62,6 +62,17 @@ def test_corrections_reach_every_output_and_training(cli, stored):
     assert "`speechseg convert` keeps them" in cli("segment", edited).err
 
 
+def test_a_changed_speaker_reaches_the_formats_for_programs(cli, stored):
+    first, second, *_ = stored["sentences"]
+    first["speaker"], first["complete"] = "Ann", False
+    edited = save(stored | {"edited": True})
+    expected = ["Ann"] * len(first["words"]) + ["A"] * len(second["words"])
+    for name in ("ctm", "rttm"):
+        rows = [row.split() for row in cli("convert", edited, "--format", name).out.splitlines()]
+        assert [row[7] for row in rows if row[6] == "lex"][: len(expected)] == expected
+    assert 'name = "Ann - words"' in cli("convert", edited, "--format", "textgrid").out
+
+
 def test_tidying_changes_only_what_is_displayed(cli, stored):
     Path("terms.txt").write_text("Nurock = new rock\n")
     flags = ["--clean", "--numbers", "--glossary", "terms.txt", "--rename", "A=Ann Lee"]
@@ -69,10 +80,9 @@ def test_tidying_changes_only_what_is_displayed(cli, stored):
     assert call.texts[0] == "We met at Nurock in 2010." and call.sentences[0]["speaker"] == "Ann Lee"
     assert [word["text"] for word in call.words] == SPOKEN.replace("| ", "").split()
     assert "We met at Nurock in 2010." in cli("convert", save(call.results[0]), "--format", "srt").out
-    assert (
-        cli("convert", "talk.jsonl", "--format", "ctm", *flags).out
-        == cli("convert", "talk.jsonl", "--format", "ctm").out
-    )
+    rows = cli("convert", "talk.jsonl", "--format", "ctm").out.splitlines()
+    named = cli("convert", "talk.jsonl", "--format", "ctm", *flags).out.splitlines()
+    assert named == [f"{row} 1 lex Ann_Lee" for row in rows]
     assert 'no speaker "B" to rename' in cli("convert", "talk.jsonl", "--rename", "B=Bo").err
     assert cli("convert", "talk.jsonl", "--rename", "Bo").refused("LABEL=NAME", status=2)
     assert cli("convert", "talk.jsonl", "--glossary", "terms.txt", "-o", "terms.txt").refused("is an input", status=2)

@@ -35,6 +35,16 @@ def test_json_may_spread_over_lines_and_one_that_is_cut_short_keeps_its_words():
     assert [notice.split(":")[1] for notice in notices] == ["9", "10"]
 
 
+def test_a_mangled_time_is_not_taken_for_a_word():
+    assert parsed("r A 0.1 0.2 we\nr A x 0.2 sailed\nr A 0.9 nan home")[0] == "we sailed home"
+
+
+def test_a_broken_messages_words_stay_in_the_streams_channel():
+    lines = ['{"word": "we", "start": 0, "end": 1, "channel": "B"}', '{"word": "sailed", "start": 1, "en']
+    found = [item for item in LineParser("in").items(lines) if isinstance(item, Hypothesis)]
+    assert [(one.channel, one.words[0].channel) for one in found] == [("B", "B")] * 2
+
+
 def test_plain_words_are_read_with_one_warning():
     words, notices = parsed("we sailed\nat dawn")
     assert (words, len(notices)) == ("we sailed at dawn", 1)

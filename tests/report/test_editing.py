@@ -4,9 +4,11 @@ import json
 import random
 from dataclasses import replace
 
+import docx
 import pytest
 
 import speechseg
+from speechseg.cli import run
 from speechseg.formats.read import ReadOptions, read_transcripts
 from speechseg.formats.write import WriteOptions, render
 from speechseg.training.labels import sentence_labels
@@ -86,6 +88,28 @@ def test_edits_survive_a_reload_and_reach_every_output(browser, show, talk, tmp_
     browser.reload()
     browser.press("Control+Shift+z")
     assert browser.texts(".sentence")[:3] == ["The ferry leaves at noon.", "Bring a coat.", "Taxes are."]
+
+
+def test_convert_carries_the_pages_edits_to_word_subtitles_and_youtube(browser, show, talk, tmp_path):
+    lines = [*LINES, *(f"Line {number} is here." for number in range(5, 14))]
+    show(talk(lines, topics=((0, "Ferries"), (5, "Lines"))))
+    browser.click("#s9")
+    answer(browser, "c", "Money")
+    browser.click("#s1")
+    browser.press("j")
+    answer(browser, "w", "Cy")
+    browser.click("#s0", "ferry", times=2)
+    browser.type("night boat")
+    browser.press("Enter")
+    word, subtitles, chapters = outputs = [tmp_path / name for name in ("a.docx", "a.srt", "a.chapters.txt")]
+    flags = [part for path in outputs for part in ("-o", str(path))]
+    assert run(["convert", str(browser.download("#save")), "--speaker-names", *flags]) == 0
+    opening = ["Ann: The night boat leaves at noon, bring a coat.", "Cy: Taxes are not on Friday."]
+    paragraphs = [(one.style.name, one.text) for one in docx.Document(word).paragraphs]
+    assert [text for _, text in paragraphs[2:4]] == opening
+    assert [text for style, text in paragraphs if style == "Heading 1"] == ["Ferries", "Lines", "Money"]
+    assert all(line in " ".join(subtitles.read_text("utf8").split()) for line in opening)
+    assert chapters.read_text("utf8") == "0:00 Ferries\n0:15 Lines\n0:27 Money\n"
 
 
 def test_nothing_is_lost_on_a_trip_through_the_page(browser, show, full):

@@ -1,18 +1,32 @@
 """CTM: `recording channel start duration word [confidence [type speaker]]`, sorted by channel."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from speechseg.display import forms_of
 from speechseg.formats.write.fields import field, seconds, span_of
 from speechseg.formats.write.options import WriteOptions
-from speechseg.transcript import Phone, Segmentation, Transcript, Word
+from speechseg.transcript import Phone, Segmentation, Sentence, Transcript, Word
 
 
 def render(segmentation: Segmentation, options: WriteOptions) -> str:
     """The words as they are displayed, with their capitals and marks."""
-    pairs = [pair for one in segmentation.sentences for pair in zip(one.words, forms_of(one), strict=True) if pair[1]]
+    pairs = [
+        (word, form)
+        for sentence in segmentation.sentences
+        for word, form in zip(_with_speaker(sentence, segmentation.edited), forms_of(sentence), strict=True)
+        if form
+    ]
     words, forms = [word for word, _ in pairs], [form for _, form in pairs]
     return _rows(segmentation.recording, words, word_columns(words, forms))
+
+
+def _with_speaker(sentence: Sentence, edited: bool) -> Sequence[Word]:
+    """The words keep the input's labels, unless someone may have corrected or renamed the sentence's speaker."""
+    speaker = sentence.speaker
+    if speaker is None or (not edited and any(speaker == (word.speaker or word.channel) for word in sentence.words)):
+        return sentence.words
+    return [replace(word, speaker=speaker) for word in sentence.words]
 
 
 def render_words(transcript: Transcript) -> str:

@@ -19,7 +19,7 @@ Row = tuple[str, Span, str, str, float | None]
 
 def render(segmentation: Segmentation, options: WriteOptions) -> str:
     voices: dict[tuple[str | None, str | None], list[Sentence]] = {}
-    for unit in _units(segmentation.sentences):
+    for unit in _units(segmentation.sentences, segmentation.edited):
         voices.setdefault((unit.channel, unit.speaker), []).append(unit)
     # The format has channels 1 and 2 only. With more, speakers alone tell the rows apart, as in NIST's meetings.
     indices = channel_indices({channel for channel, _ in voices})
@@ -39,15 +39,16 @@ def render(segmentation: Segmentation, options: WriteOptions) -> str:
     return "".join([*header, *(line for _, line in rows)])
 
 
-def _units(sentences: Sequence[Sentence]) -> list[Sentence]:
-    """Whole sentences: a cut made for length is no end of an SU."""
+def _units(sentences: Sequence[Sentence], edited: bool) -> list[Sentence]:
+    """Whole sentences: a cut made for length is no end of an SU, unless someone has changed the speaker there."""
     groups: list[list[Sentence]] = []
     unfinished: dict[str | None, list[Sentence]] = {}
     for sentence in sentences:
         if not sentence.words:
             continue
-        if not (pieces := unfinished.pop(sentence.channel, [])):
-            groups.append(pieces)
+        pieces = unfinished.pop(sentence.channel, [])
+        if not pieces or (edited and pieces[-1].speaker != sentence.speaker):
+            groups.append(pieces := [])
         pieces.append(sentence)
         if not sentence.complete:
             unfinished[sentence.channel] = pieces

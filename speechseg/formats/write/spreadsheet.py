@@ -12,7 +12,12 @@ from speechseg.transcript import Segmentation
 
 COLUMNS = ("recording", "chapter", "subchapter", "paragraph", "start", "end", "speaker", "text")
 # What a spreadsheet would take for a formula, or turn into a date or another number: "=1+1", "3/4", "007".
-_NOT_KEPT = re.compile(r"[=+\-@＝＋－＠]|(?![1-9]\d{0,10}$|0$)[\d\s.,:/%$€£()eE+-]*\d[\d\s.,:/%)-]*$")
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
+_NOT_KEPT = re.compile(
+    r"[=+\-@＝＋－＠]|(?![1-9]\d{0,10}$|0$)[\d\s.,:/%$€£()e+-]*\d[\d\s.,:/%)-]*$"
+    rf"|(?:true|false|{_MONTH}[ -][\d ,]+|\d+[ -]{_MONTH}[\d ,-]*|[\d:]+ [ap]m)$",
+    re.IGNORECASE,
+)
 
 
 def render(segmentation: Segmentation, options: WriteOptions) -> str:
@@ -39,8 +44,8 @@ def render(segmentation: Segmentation, options: WriteOptions) -> str:
 
 def _cell(text: str) -> str:
     """
-    >>> [_cell(text) for text in ("=1+1", "3/4", "007", "12", "Yes.")]
-    ["'=1+1", "'3/4", "'007", '12', 'Yes.']
+    >>> [_cell(text) for text in ("=1+1", "3/4", "007", "March 2020", "True", "12", "Yes.")]
+    ["'=1+1", "'3/4", "'007", "'March 2020", "'True", '12', 'Yes.']
     """
     text = plain(text)
     return f"'{text}" if _NOT_KEPT.match(text[:100]) else text

@@ -78,7 +78,9 @@ class _Cleaner:
         quoted = bool(first.head.strip("¿¡")) and last.tail.strip(_COMMAS + END_MARKS) != ""
         unit = key == "mm" and at > 0 and self._is_number(at - 1) and not self.items[at - 1].tail
         sounds = word_list(self.language, "answer_sounds")
-        half = f"{key}-{self.key(stop)}" in sounds or f"{self.key(at - 1)}-{key}" in sounds
+        pairs = (f"{key}-{self.key(stop)}", f"{self.key(at - 1)}-{key}")
+        # "Uh uh." says no, but within a sentence it is two fillers.
+        half = any(p in sounds and (p != f"{key}-{key}" or key in sounds or len(self.items) == 2) for p in pairs)
         # "Hmm?" and "..., eh?" ask, and a lone "Mm." answers.
         asks = "?" in last.tail and key in word_list(self.language, "asking_sounds")
         answers = stop - at == len(self.items) and key in sounds
@@ -90,7 +92,10 @@ class _Cleaner:
             return 0
         phrase = f"{self.key(at)} {self.key(at + 1)}"
         set_off = at == 0 or self.items[at - 1].tail == ","
-        return 2 if set_off and phrase in setting(self.language, "asides", ()) else 0
+        # "When you know, you know, and ..." and "You know, don't you?"
+        echoed = f"{self.key(at - 2)} {self.key(at - 1)}" == phrase
+        tagged = len(self.items) == at + 4 and self.key(at + 3) == self.key(at) and "?" in self.items[-1].tail
+        return 2 if set_off and not (echoed or tagged) and phrase in setting(self.language, "asides", ()) else 0
 
     def drop_fragments(self) -> None:
         for at in reversed(range(len(self.items))):
@@ -119,7 +124,9 @@ class _Cleaner:
             return False
         if following[0].startswith(key) and not self.listed(at, "prefixes"):
             return True
-        if self.listed(at, "stop_words", "prefixes") or "'" in key or self.items[at].core[1:].isupper():
+        # "It was il- legal", "type O- blood".
+        letters = self.items[at].core.isupper() and (at > 0 or len(key) > 1)
+        if self.listed(at, "stop_words", "prefixes", "meaningful_openings") or "'" in key or letters:
             return False
         common = word_list(self.language, "stop_words")
         restarted = any(word.startswith(key) and word != key for word in following) or following[0][:3] == key[:3]
@@ -171,6 +178,9 @@ class _Cleaner:
         named = at > 0 and first[0].core.isupper() and (first[0].core != second[0].core or self._is_name(at - 1))
         if named and not self.items[at - 1].tail:
             return False
+        # "Take some, some are left."
+        if first[0].tail == "," and self.listed(at, "clause_endings") and not self._opens_clause(at):
+            return False
         if self.listed(at, "never_doubled") or (first[0].tail.startswith("-") and not self._is_number(at)):
             return True
         if self.listed(at, "doubled_across_clauses"):
@@ -193,6 +203,10 @@ class _Cleaner:
         linked = self.listed(again - 1, "coordinators") or (self.key(again - 1) == "of" and again - at > 2)
         chained = self.key(at - 1) == self.key(again - 1) or (linked and self.key(end) == self.key(at))
         if chained or any(self._is_number(place) for place in range(at, again)):
+            return False
+        # "If we lose, we lose money" and "the more you have, the more you have to lose".
+        condition = self.listed(at - 1, "conditionals") or (again - at > 2 and self.key(at + 1) in ("more", "less"))
+        if condition and not self.listed(again - 1, "never_doubled", "strandable"):
             return False
         return self.listed(at, "never_doubled", "doubled_across_clauses", "strandable")
 

@@ -28,6 +28,9 @@ _ORDINALS = {
     **{word[:-1] + "ieth": value for word, value in _TENS.items()},
 }
 _SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+_MULTIPLIERS = {"hundred": 100, "thousand": 1000}
+_BEFORE_YEARS = ("in", "since", "year", "fiscal")
+_DETERMINERS = ("a", "an", "the", "this", "that", "each", "every", "my", "your", "his", "her", "our", "their")
 _CURRENCIES = {"dollar": "$", "dollars": "$", "euro": "€", "euros": "€"}
 _DOMAINS = frozenset({"com", "org", "net", "edu", "gov", "io", "ai", "co", "uk", "fm", "tv", "dev"})
 NUMBER_WORDS = frozenset({*_ONES, *_TEENS, *_TENS, *_SCALES, "zero", "hundred"})
@@ -104,7 +107,7 @@ class _Grammar:
         while self.key(stop) == "dot" and self.key(stop + 1):
             parts.append(self.key(stop + 1))
             stop += 2
-            if parts[-1] in _DOMAINS:
+            if parts[-1] in _DOMAINS and not self.listed(stop, "after_dot_com"):
                 best = stop, ".".join(parts)
         return best
 
@@ -129,14 +132,15 @@ class _Grammar:
             return None
         for length in (1, 2):
             half = "".join(self.keys[stop : stop + length]).replace(".", "")
-            if half in ("am", "pm") and stop + length <= len(self.keys):
+            if half in ("am", "pm") and stop + length <= len(self.keys) and self.keys[stop : stop + 2] != ["am", "i"]:
                 return stop + length, f"{text} {half[0]}.m."
         return (stop, text) if self.key(stop) == "o'clock" else None
 
     def _year(self, at: int) -> Reading | None:
         century = {**_TEENS, "twenty": 20}.get(self.key(at), 0)
         # Earlier centuries are rarer than ranges such as "fifteen twenty people".
-        if century < (11 if self.key(at - 1) in ("in", "since", "year") else 17):
+        dated = self.key(at - 1) in _BEFORE_YEARS
+        if century < (11 if dated else 17) or _TEENS.get(self.key(at - 1)) == century - 1:
             return None
         if decade := _DECADES.get(self.key(at + 1)):
             return at + 2, f"{century}{decade}s"
@@ -145,6 +149,10 @@ class _Grammar:
             # "in twenty twenty five million people": the last word opens the next number.
             rest = self._two_digits(at + 1, compound=False)
         if rest is None or self._unit(rest.stop) or self.key(rest.stop) in ("hundred", *_SCALES):
+            return None
+        # "Twenty thirty people" is a range, and "nineteen ninety nine a month" a price.
+        rate = self.key(rest.stop) in ("a", "per") and self._is_counted(rest.stop + 1)
+        if not (dated or self._is_month(at - 1)) and (rate or self.listed(rest.stop, "counted")):
             return None
         if (century == 20 and rest.value > 60) or (century < 19 and rest.value == century + 1):
             return None
@@ -180,38 +188,71 @@ class _Grammar:
         ambiguous = self.key(at) in ("may", "march") and self.words[at].islower()
         return self.listed(at, "months") and (not ambiguous or self.listed(at - 1, "before_dates"))
 
+    def _is_counted(self, at: int) -> bool:
+        return not word_list("en", "counted").isdisjoint((self.key(at), self.key(at) + "s"))
+
     def _amount(self, at: int) -> Reading | None:
         number = self._number(at)
         if number is None:
-            return None
+            # "A few hundred and fifty".
+            return self._unclear_run(at) if self.key(at) in _MULTIPLIERS else None
+        if unclear := self._unclear_amount(at, number):
+            return unclear
         stop, text = number.stop, _digits(number)
         unit = self._unit(stop)
-        if self.key(at) == "a" and self.key(at - 1) in ("half", "of") and number.scale:
-            return stop, ""
-        if not unit and self.key(stop) in NUMBER_WORDS and not number.scale and not self._year(stop):
-            return self._unclear_run(stop)
         if unit == "%":
             return stop + 1 + (self.key(stop) == "per"), text + "%"
         if unit in ("$", "€"):
-            cents = self._below_hundred(stop + 1 + (self.key(stop + 1) == "and"))
-            if cents and self.key(cents.stop) in ("cent", "cents", "per") and not (number.scale or number.decimals):
-                return cents.stop + (self.key(cents.stop) != "per"), f"{unit}{text}.{cents.value:02d}"
-            return stop + 1, unit + text
+            return self._money(number, unit)
         if self.key(at) == "a" and stop == at + 2 and not unit:
             return stop, ""
         plain = not (number.scale or number.decimals)
         if plain and not unit and self.key(at + 1) == "thousand" and 2000 <= number.value < 2100:
-            counted = number.value == 2000 and self.key(at - 1) not in ("in", "since", "year")
-            return stop, text if counted else str(number.value)
+            counted = number.value == 2000 or self.listed(stop, "counted")
+            return stop, text if counted and self.key(at - 1) not in _BEFORE_YEARS else str(number.value)
         if (upper := self._upper_bound(stop)) and not number.scale:
             sign = self._unit(upper.stop)
             if sign in ("$", "€") and number.value < upper.value:
                 return stop, sign + text
             if sign or upper.scale or upper.value >= SMALLEST_IN_DIGITS > number.value > 1:
                 return stop, text
-        labelled = self.listed(at - 1, "number_labels") and self.key(stop) != "of" and self.key(at - 2) not in _ARTICLES
+        labelled = self.listed(at - 1, "number_labels") and self.key(at - 2) not in _DETERMINERS
+        # "In June one of us left."
+        named = (labelled or self._is_month(at - 1)) and self.key(stop) != "of" and not self._is_counted(stop)
         small = plain and number.value < SMALLEST_IN_DIGITS
-        return stop, "" if small and not (unit or labelled or self._is_month(at - 1)) else text
+        return stop, "" if small and not (unit or named) else text
+
+    def _unclear_amount(self, at: int, number: _Number) -> Reading | None:
+        """The words to leave, if digits for this number would misstate what it is a part of."""
+        stop = number.stop
+        if self.key(at) == "a" and (self.key(at - 1) == "half" or (self.key(at - 1) == "of" and number.scale)):
+            return stop, ""
+        if self.key(stop) in NUMBER_WORDS and not self._year(stop):
+            # After "two million", "five percent" is another number, but "five hundred" may be the rest of it.
+            rest = self._number(stop)
+            if not (number.scale and rest and (rest.scale or rest.decimals or self._unit(rest.stop) == "%")):
+                return self._unclear_run(stop)
+        # "The one hundred and first".
+        ordinal = stop + (self.keys[stop - 1 : stop + 1] == ["hundred", "and"])
+        if 100 < number.value + (ordinal > stop) < 1000 and not number.scale and self.key(ordinal) in _ORDINALS:
+            return ordinal + 1, ""
+        # "Five to ten thousand" may start at 5 or at 5,000.
+        if not number.scale and (upper := self._upper_bound(stop)):
+            shared = set(self.keys[stop : upper.stop]) - set(self.keys[at:stop])
+            if any(0 < number.value * _MULTIPLIERS[key] < upper.value for key in shared & _MULTIPLIERS.keys()):
+                return upper.stop, ""
+        return None
+
+    def _money(self, number: _Number, sign: str) -> Reading:
+        stop, text = number.stop + 1, sign + _digits(number)
+        cents = self._below_hundred(stop + (self.key(stop) == "and"))
+        if cents is None or number.scale or number.decimals or self._unit(cents.stop) == "%":
+            return stop, text
+        if self.key(cents.stop) in ("cent", "cents", "per"):
+            return cents.stop + (self.key(cents.stop) != "per"), f"{text}.{cents.value:02d}"
+        # "Five dollars fifty" may be $5.50.
+        alone = self.key(stop) != "and" and self.key(cents.stop) not in NUMBER_WORDS and not self._unit(cents.stop)
+        return (cents.stop, "") if alone else (stop, text)
 
     def _unclear_run(self, stop: int) -> Reading:
         """Leave all the number words from here on: digits for only some of them would give a wrong amount."""
@@ -233,6 +274,9 @@ class _Grammar:
         """A whole number, with any decimals and any "million" after it."""
         number = self._whole(at)
         if number is None:
+            # "At some point two percent left."
+            if self.key(at - 1) in ("this", "that", "some", "any", "which", "what"):
+                return None
             bare = self._decimals(_Number(at, 0))
             number = bare if bare.decimals and (self._unit(bare.stop) or self.key(bare.stop) in _SCALES) else None
         elif not number.scale:
@@ -306,9 +350,6 @@ class _Grammar:
             return _Number(at + 2, _ONES[self.key(at + 1)])
         number = self._below_hundred(at, compound)
         return number if number and number.value >= 10 else None
-
-
-_ARTICLES = ("a", "an", "the", "this", "that", "each", "every")
 
 
 def _digits(number: _Number) -> str:

@@ -17,6 +17,8 @@ SHORTEST_RESPELT = 7
 _SAME_SOUND = (("ph", "f"), ("ck", "k"), (r"c(?![ehiy])", "k"), ("y", "i"), ("z", "s"), ("w", "v"), (r"(.)\1", r"\1"))
 _PARTS = re.compile(r"[A-Z]?[^\W\dA-Z_]+|[A-Z]|\d+|[+#]+")
 _POSSESSIVE = re.compile(r"['’]s$")
+_CONTRACTION = re.compile(r"['’](?:ll|d|re|ve|m|t)\b")
+_DOUBLED = re.compile(r"(.)\1")
 
 
 @dataclass(frozen=True)
@@ -99,10 +101,16 @@ class Glossary:
                 spelling = self._spellings.get(whole)
                 if spelling is not None and spaces <= spelling.joints:
                     # "US" or "Will" alone would catch every "us" and "will".
-                    if spelling.listed or stop > at + 1 or item.key not in word_list(language, "stop_words"):
+                    common = stop == at + 1 and item.key in word_list(language, "stop_words")
+                    # Nor is "she'll" a spelling of "Shell".
+                    contracted = _CONTRACTION.search(core) and not _CONTRACTION.search(spelling.term)
+                    if spelling.listed or not (common or contracted):
                         best = stop, spelling.term + item.core[len(core) :]
                 elif (spelling := self._sounds.get(_sound(whole))) and len(spaces) == spelling.term.count(" "):
-                    best = stop, spelling.term + item.core[len(core) :]
+                    # A doubled letter often makes another word, as "Finnish" is to "finish", but not another name.
+                    name = bool(spaces) or (at > 0 and core[0].isupper())
+                    if name or _DOUBLED.findall(whole) == _DOUBLED.findall(key_of(spelling.term)):
+                        best = stop, spelling.term + item.core[len(core) :]
             key += key_of(item.core)
             if len(key) > self._longest or item.tail not in ("", ".", "-"):
                 break

@@ -23,6 +23,8 @@ CLEANED = {
     "We got that, that letter.": "We got that letter.",
     "Any any any pain?": "Any pain?",
     "Um.": "",
+    "Uh uh I think what, what we need is time.": "I think what we need is time.",
+    "If we had a we had a boat, it was im- important.": "If we had a boat, it was important.",
 }
 MEANT = [
     "She had had enough.",
@@ -56,6 +58,16 @@ MEANT = [
     "I did not- he did.",
     "Which is everything-",
     "Do you know, by chance, the way?",
+    "Uh uh.",
+    "It was il- legal and im- possible.",
+    "She has type O- blood, and got a C- in maths.",
+    "The X- ray came by e- mail.",
+    "If we lose, we lose money.",
+    "When you know, you know, and that is it.",
+    "You know, don't you?",
+    "The more you have the more you have to lose.",
+    "Take some, some are left.",
+    "I don't know why, why would I?",
 ]
 
 

@@ -27,6 +27,12 @@ def test_terms_fix_spelling_and_case(tidied, heard, read):
     assert tidied(heard, glossary=Glossary.of(TERMS), numbers=True) == read
 
 
+def test_a_term_replaces_no_other_word(tidied):
+    glossary = Glossary.of(["Shell", "ID", "Finnish", "Phillips", "O'Neill"])
+    heard = "She'll finish and I'd ask Philips or oneill about shell's id."
+    assert tidied(heard, glossary=glossary) == "She'll finish and I'd ask Phillips or O'Neill about Shell's ID."
+
+
 def test_titles_and_speakers(sentence):
     talk = Segmentation(
         "talk", (sentence("Hi.", 0, "A"), sentence("Hi.", 1, "B")), (Topic(0, "New rock in twenty ten"),)
@@ -36,6 +42,15 @@ def test_titles_and_speakers(sentence):
     assert tidied.topics[0].title == "Nurock in 2010"
     assert [(one.speaker, one.words[0].speaker) for one in tidied.sentences] == [("B", "B"), ("A", "A")]
     assert tidier.notices(talk) == ['no speaker "C" to rename; the speakers are A, B']
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+@pytest.mark.parametrize("quote", ["", '"'])
+def test_the_file_as_a_spreadsheet_saves_it(tmp_path, separator, quote):
+    rows = [["Nurock", "new rock"], ["Acme, Inc."], ["10,000 Lakes"]]
+    file = tmp_path / "terms.csv"
+    file.write_text("".join(separator.join(quote + cell + quote for cell in row) + "\n" for row in rows))
+    assert read_glossary(file).entries == (("Nurock", ("new rock",)), ("Acme, Inc.", ()), ("10,000 Lakes", ()))
 
 
 def test_the_file(tmp_path):

@@ -20,6 +20,11 @@ WRITTEN = {
     "Twenty, thirty (forty) people.": "20, 30 (40) people.",
     "Wait a second, it is a thirty second clip.": "Wait a second, it is a 30 second clip.",
     "Two million three hundred thousand.": "2,300,000.",
+    "From fifty to one hundred dollars.": "From $50 to $100.",
+    "At this point five million people have it.": "At this point 5 million people have it.",
+    "It is ten dollars and twenty per cent tax.": "It is $10 and 20% tax.",
+    "In twenty twenty people paid for two thousand and five days.": "In 2020 people paid for 2,005 days.",
+    "On June one at one am.": "On June 1 at 1 a.m.",
 }
 SPOKEN = [
     "One of them took two, the first one.",
@@ -31,6 +36,17 @@ SPOKEN = [
     "You may first take a tenth.",
     "On this page one can see it.",
     "Ten one hundred and ten million dollars.",
+    "Two or three hundred dollars, or five to ten thousand dollars.",
+    "Two to three hundred million dollars.",
+    "Hundred fifty thousand dollars, or a few hundred and fifty.",
+    "Two million five hundred dollars, half a thousand dollars, five dollars fifty.",
+    "He was nineteen twenty years old, and twenty thirty people came.",
+    "It is nineteen ninety nine a month.",
+    "Eighteen nineteen twenty.",
+    "The one hundred and first day.",
+    "Which one am I?",
+    "In June one of us left, and last April two people came to my room one day.",
+    "It was a big dot com company.",
 ]
 
 
