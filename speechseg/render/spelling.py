@@ -77,7 +77,9 @@ def capitalised(form: str, language: str | None) -> str:
     ['"So', 'iPhone', 'İşte', 'IJs']
     """
     head, core, tail, _ = shape(form)
-    if not core.islower() or head.endswith(("<", "#", "@")) or _ADDRESS.search(core):
+    # An elided article takes the capital although its noun has one: "L'Europe".
+    small = core.islower() or re.split("['’]", core)[0].islower()
+    if not small or head.endswith(("<", "#", "@")) or _ADDRESS.search(core):
         return form
     return head + casing.capital(core, language) + tail
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import ClassVar
@@ -11,7 +12,7 @@ import numpy as np
 from speechseg.encoder import XLM_ROBERTA, Checkpoint, Encoder, Encoding, load_encoder, require_encoder
 from speechseg.errors import UsageError
 from speechseg.language import UNDETERMINED
-from speechseg.language.casing import capital, upper
+from speechseg.language.casing import as_name, upper
 from speechseg.prosody.table import GapTable
 from speechseg.sentence.method import Example, Prediction, Stored, TrainOptions
 from speechseg.sentence.methods.large.head import ACRONYM, head_inputs, head_outputs, text_key
@@ -115,12 +116,14 @@ class Large(NetworkMethod):
     def predict(self, gaps: GapTable) -> Prediction:
         each = self.network_outputs(gaps)
         posteriors, outputs = self.posteriors_from(gaps, each), each.mean(axis=0)
-        english = self._second_opinion(gaps)
-        unusual = (english and english.spellings) or {}
+        unusual = (self.english and self.english.spellings) or {}
+        if not self._second_opinion(gaps):
+            # "iPhone" is spelt so in any language, but "US" and "IT" are ordinary words in some.
+            unusual = {token: spelt for token, spelt in unusual.items() if re.search("[a-z][A-Z]", spelt)}
         spellings = {}
         for at in np.flatnonzero(outputs[:, CAPITAL] > CAPITAL_LOG_ODDS).tolist() if self.knows_capitals else ():
             token = gaps.tokens[at]
-            spell = upper if outputs[at, ACRONYM] > 0 and "'" not in token else capital
+            spell = upper if outputs[at, ACRONYM] > 0 and "'" not in token else as_name
             spellings[at] = unusual.get(token) or spell(token, gaps.language)
         commas = outputs[:, COMMA] > COMMA_LOG_ODDS if self.knows_commas else None
         return Prediction(posteriors, commas, spellings)
