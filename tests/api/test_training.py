@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from sklearn import ensemble
 from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.naive_bayes import MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC, LinearSVC
@@ -87,6 +88,11 @@ def test_a_classifier_that_would_need_pickling_works_but_is_not_saved(sets, feat
     with pytest.raises(speechseg.UsageError, match="KNeighborsClassifier could only be saved by pickling"):
         speechseg.save_model(model, tmp_path / "model")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_classifier_that_refuses_the_features_is_named(features):
+    with pytest.raises(speechseg.UsageError, match="MultinomialNB could not learn from the standardised features"):
+        speechseg.train(MultinomialNB(), *features[:2], without="lexical")
 
 
 class Lopsided(speechseg.SentenceMethod):

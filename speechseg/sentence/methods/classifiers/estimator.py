@@ -100,6 +100,10 @@ class Estimator(Classifier):
         summaries, matrix = Summaries.fit(train, options.seed)
         standardiser = Standardiser.fit(matrix)
         matrix = standardiser(matrix)
-        classifier.fit(matrix, train.targets.astype(np.intp))
+        try:
+            classifier.fit(matrix, train.targets.astype(np.intp))
+        except ValueError as error:
+            cause = f"{type(classifier).__name__} could not learn from the standardised features: {error}"
+            raise UsageError(cause) from error
         exported = export(classifier, matrix[:: len(matrix) // CHECKED_ROWS + 1])
         return EstimatorScorer(summaries, standardiser, exported, classifier if exported is None else None)
