@@ -25,6 +25,7 @@ class Gazetteer:
     greetings: frozenset[str]
     farewells: frozenset[str]
     dotted_ordinals: bool
+    elides: bool
     semicolon_asks: bool
 
 

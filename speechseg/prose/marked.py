@@ -171,6 +171,12 @@ class MarkReader:
     def _cased_stop_ends(self, place: int, first: bool) -> bool:
         before, word, after = self.at(place - 1), self.shapes[place], self.shapes[place + 1]
         key, known = word.key, self.gazetteer
+        # An article may be written onto a title: "l'avv. Neri".
+        if (bare := key.rpartition("'")[2]) in known.titles or bare in known.before_numbers:
+            key = bare if known.elides else key
+        # German compounds its street names: "Hauptstr. 5".
+        if key.endswith("str") and "str" in known.abbreviations and after.core[:1].isdigit():
+            return False
         if word.closed and after.capital:
             return True
         if key in known.leading or (key in known.before_numbers and after.core[:1].isdigit()):

@@ -93,6 +93,7 @@ def survey_values(values: Sequence[Any]) -> Contents:
             contents.speakers = place if 1 < len(set(found) - {""}) <= most else contents.speakers
         elif texts and (_TEXT_KEY.search(key) or ("[]" in path and _are_phrases(texts))):
             contents.texts[place] = texts
+            contents.speakers = contents.speakers or _speaker_labels(texts)
         elif "[]" in path and counts[path] > contents.time_count and _are_times(key, found):
             contents.times, contents.time_count = place, counts[path] / (2 if path[-2:] == ("[]", "[]") else 1)
     return contents
@@ -146,11 +147,16 @@ def survey_lines(lines: Sequence[str]) -> Contents:
         contents.times = f"lines such as {quoted((full or stamped)[0])}"
     elif example := _counts_up(lines):
         contents.times = f"lines such as {quoted(example)}"
-    labels = (split_label(_BRACKETED_LABEL.sub(r"\1: ", line))[0] for line in lines)
+    contents.speakers = _speaker_labels(lines)
+    return contents
+
+
+def _speaker_labels(lines: Sequence[str]) -> str | None:
+    labels = (split_label(_BRACKETED_LABEL.sub(r"\1: ", line.lstrip()))[0] for line in lines)
     names = Counter(label for label in labels if label and is_name(label) and not names_sound(label))
     if len(names) > 1 and max(names.values()) > 1:
-        contents.speakers = f"labels such as {quoted(names.most_common(1)[0][0] + ':')}"
-    return contents
+        return f"labels such as {quoted(names.most_common(1)[0][0] + ':')}"
+    return None
 
 
 def _counts_up(lines: Sequence[str]) -> str | None:

@@ -43,8 +43,9 @@ def segments(**more):
         ("900 2100 Sail on.\n3000 4400 Row us home.\n5100 5900 Stop.\n", "the times in lines such as"),
         ("{25}{80}Sail on.\n{90}{140}Row home.\n{200}{230}Stop.\n", "the times in lines such as"),
         ("Ines (1.0s) Sail on.\nTom (4.5s) Row home.\nInes (7.2s) Stop.\n", "the times in lines such as"),
+        ({"segments": segments(text=["Ines: Sail on.", "Tom: No.", "Ines: Yes."])}, 'labels such as "Ines:"'),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_what_was_not_read_is_named(read, content, warning):
     [found] = unread(read(content))
