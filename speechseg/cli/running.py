@@ -156,6 +156,10 @@ def _check(job: "Job", topic_flags: TopicFlags) -> None:
         messages.warn("the reference was not used: only the HTML page shows it")
     if job.write_options.timestamps and not {"markdown", "docx"} & set(formats):
         messages.warn("--timestamps was not used: it is for Markdown and Word")
+    if options and options.llm and options.llm.summaries and not {"markdown", "docx", "html", "jsonl"} & set(formats):
+        messages.warn("the summaries will not be shown: only Markdown, Word, the HTML page and JSON Lines hold them")
+    if options and options.subtopics and {"youtube", "podcast", "ffmetadata"} >= set(formats):
+        messages.warn("--subtopics was not used: chapter lists for players have one level")
     if job.write_options.posteriors and "jsonl" not in formats:
         messages.warn("--posteriors was not used: only JSON Lines holds them")
 

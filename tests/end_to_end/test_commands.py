@@ -155,6 +155,10 @@ def test_a_duration_limit_on_untimed_words_is_said_to_be_unused(segment):
     assert segment("a.txt", "--max-duration", 5).refused("duration was not used", status=0)
 
 
+def test_subtopics_are_said_to_be_unused_in_a_players_chapters(cli, ctm):
+    assert cli("segment", ctm(), "--subtopics", "--format", "podcast").refused("--subtopics was not used", status=0)
+
+
 def test_the_page_marks_errors_against_a_reference(cli, ctm, wav):
     reference = ctm("reference.ctm", ctm.talk.replace("we look", "we. look"), ["talk"])
     arguments = ("segment", ctm(), "--audio", wav(), "--format", "html")

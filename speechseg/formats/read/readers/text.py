@@ -21,6 +21,8 @@ _HEADING = re.compile(r"#{1,6}\s+\S")
 _UNDERLINE = re.compile(r"={3,}|-{3,}")
 _FINISHED = re.compile(r"[.?!…。？！][\"'”’)\]»」]*$")
 LONGEST_TITLE = 8
+# In words. A longer line is a whole passage, and not a sentence or a short paragraph.
+LONGEST_LINE_SENTENCE = 400
 
 
 @dataclass(slots=True)
@@ -47,7 +49,15 @@ def read(source: InputFile, options: ReadOptions) -> Iterator[Result]:
 def from_text(text: str, recording: str, line_sentences: bool = False) -> Transcript:
     lines = layout(text)
     if line_sentences:
-        return from_sentences(recording, lines)
+        transcript = from_sentences(recording, lines)
+        sizes = [len(sentence.words) for sentence in transcript.sentences]
+        if (longest := max(sizes, default=0)) > LONGEST_LINE_SENTENCE:
+            warning = (
+                f"line {lines[sizes.index(longest)].number} has {longest:,} words and was taken as one sentence, so no "
+                "topic can start inside it; `speechseg segment` finds its sentences first"
+            )
+            transcript = replace(transcript, warnings=(*transcript.warnings, warning))
+        return transcript
     return assemble(recording, [word for line in lines for word in _drafts(line)], "prose")
 
 

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from speechseg.formats.read import detect_format, from_object
+from speechseg.formats.read.readers.text import from_text
 from speechseg.formats.write import render
 from speechseg.transcript import Segmentation, Sentence, Topic, join_words
 
@@ -182,3 +183,9 @@ def test_timed_lines_may_name_a_speaker_only_at_a_change(read):
     said = ["Ines: sail", "on", "now", "Tom: no", "not", "yet", "Ines: why"]
     words = read("[by:a tool]\n" + "".join(f"[0:0{n}] {text}\n" for n, text in enumerate(said))).words
     assert [word.speaker for word in words] == ["Ines"] * 3 + ["Tom"] * 3 + ["Ines"]
+
+
+def test_a_whole_passage_that_is_read_as_one_sentence_is_warned_of():
+    [warning] = from_text("Notes\n\n" + "We left early. " * 200, "notes", line_sentences=True).warnings
+    assert "line 3 has 600 words" in warning
+    assert not from_text("We left early.\n" * 200, "notes", line_sentences=True).warnings

@@ -181,3 +181,12 @@ def test_the_command_writes_summaries_and_never_the_key(server, talk, tmp_path, 
     assert [(t["title"], t["summary"]) for t in topics][1] == ("Paying tax", "Paying tax is discussed.")
     written = [path.read_text() for path in (tmp_path / "out").rglob("*") if path.is_file()]
     assert KEY not in "".join([*written, *capsys.readouterr()])
+
+
+@pytest.mark.parametrize(("format", "shown"), [("text", False), ("markdown", True)])
+def test_the_command_says_when_no_output_shows_the_summaries(server, talk, tmp_path, capsys, format, shown):
+    (tmp_path / "talk.txt").write_text("\n".join(talk(("baking", 12))))
+    flags = ["--llm", server.url, "--summaries", "--format", format]
+    assert run_command(["topics", str(tmp_path / "talk.txt"), *flags]) == 0
+    out, err = capsys.readouterr()
+    assert ("is discussed" in out, "will not be shown" in err) == (shown, not shown)
