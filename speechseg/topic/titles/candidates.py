@@ -167,8 +167,12 @@ class Finder:
         return before == "S" or (before == "J" and not self.repeated[index])
 
     def _with_article(self, noun: _Noun) -> tuple[Part, ...]:
-        """The noun as it may stand inside a title; () if it points to something outside it."""
+        """The noun as it may stand inside a title; () if it points to something outside it or has lost a word."""
         core = tuple(range(noun.first, noun.stop))
+        # Without its modifier, "on Friday night" or "the other cheek" is no longer what was said.
+        dropped = range(noun.opens, noun.first)
+        if self.english and any(self.pattern[2 * index] in "NMS" or self.forms[index] == "other" for index in dropped):
+            return ()
         if self.pattern[2 * noun.opens] not in "dy":
             return core
         article = self.forms[noun.opens]

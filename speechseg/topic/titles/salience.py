@@ -37,7 +37,7 @@ class TopicWords:
         return cls(keys // stems, keys % stems, token, row)
 
     def total(self, by_token: np.ndarray) -> Floats:
-        return np.bincount(self.row, by_token[self.token], len(self.stem))
+        return np.bincount(self.row, by_token[self.token], len(self.stem)).astype(float, copy=False)
 
     def most(self, by_token: np.ndarray) -> Floats:
         best = np.full(len(self.stem), -np.inf)

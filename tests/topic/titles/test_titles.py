@@ -93,6 +93,7 @@ def test_a_title_names_the_subject_with_or_without_capitals(written):
             "improving safety",
             "improving the safety",
         ),
+        ("We watched the planets on Friday night.", "planets", "planets on night"),
         ("We sell pears, plums.", "pears", "pears plums"),
         ("I like the the uh garden [noise] hedges.", "hedges", "noise"),
     ],
