@@ -11,8 +11,9 @@ demo: $(VENV)/.installed
 
 dev: $(DEV_VENV)/.installed
 
+# With a worker on each core, the libraries' own threads only spin.
 test: $(DEV_VENV)/.installed
-	PATH="$(abspath $(DEV_VENV))/bin:$$PATH" $(DEV_VENV)/bin/python -m pytest -n auto $(PYTEST_ARGS)
+	PATH="$(abspath $(DEV_VENV))/bin:$$PATH" OMP_NUM_THREADS=1 $(DEV_VENV)/bin/python -m pytest -n auto --dist worksteal $(PYTEST_ARGS)
 
 lint: $(DEV_VENV)/.installed
 	$(DEV_VENV)/bin/ruff check .

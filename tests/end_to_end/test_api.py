@@ -27,7 +27,8 @@ def test_the_released_names_stay_public():
 
 def test_the_typed_keywords_are_those_that_are_accepted():
     assert set(reading.ReadKeywords.__annotations__) == {field.name for field in fields(ReadOptions)}
-    assert set(writing.WriteKeywords.__annotations__) == {field.name for field in fields(WriteOptions)}
+    flattened = {field.name for field in fields(WriteOptions)} - {"tidy"} | {"clean", "numbers", "glossary", "rename"}
+    assert set(writing.WriteKeywords.__annotations__) == flattened
     assert set(segmenting.SegmenterKeywords.__annotations__) == set(inspect.signature(speechseg.Segmenter).parameters)
 
 

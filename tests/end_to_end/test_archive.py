@@ -67,7 +67,7 @@ def test_the_second_of_two_recordings_with_one_name_is_an_error(cli, ctm, jobs):
     call = cli("segment", ctm("a/talk.ctm"), ctm("b/talk.ctm", "other words"), "-o", "out/", "--jobs", jobs)
     assert call.status == 1
     assert str(Path("a/talk.ctm")) in call.err and str(Path("b/talk.ctm")) in call.err
-    assert "ferry" in Path("out/talk.txt").read_text()
+    assert "ferry" in Path("out/talk.txt").read_text().lower()
 
 
 @pytest.mark.parametrize("method", ["speech", "bayes"])

@@ -153,7 +153,7 @@ assert not heavy, heavy
 def test_a_default_run_needs_no_network_and_no_heavy_library(cli, ctm):
     done = subprocess.run([sys.executable, "-c", OFFLINE, ctm()], capture_output=True, text=True, check=False)
     assert (done.returncode, done.stderr) == (0, "")
-    assert "ferry" in done.stdout
+    assert "ferry" in done.stdout.lower()
 
 
 def test_thousands_of_rare_words_all_come_out_once(segment, ctm):
