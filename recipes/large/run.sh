@@ -63,7 +63,7 @@ align() {
 # The table of languages belongs in the model card, between its two marker comments.
 report() {
   local card=../../docs/model-card.md
-  python3 local/evaluate.py exp/model data exp/states languages --split test >exp/languages.md
+  { echo && python3 local/evaluate.py exp/model data exp/states languages --split test && echo; } >exp/languages.md
   python3 local/evaluate.py exp/model data exp/states english recognisers spoken --split test >exp/scores.md
   cat conf/method.md exp/scores.md >RESULTS.md
   sed -e '/<!-- languages -->/r exp/languages.md' -e '/<!-- languages -->/,/<!-- end -->/{//!d;}' $card >exp/card.md

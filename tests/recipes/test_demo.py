@@ -63,5 +63,5 @@ def test_the_standard_recipes_use_only_the_public_api():
     for script in [*root.glob("steps/*.py"), *(folder / "prepare.py" for folder in folders)]:
         nodes = [node for node in ast.walk(ast.parse(script.read_text())) if isinstance(node, ast.ImportFrom)]
         inner = [node.module for node in nodes if node.module.startswith("speechseg.")]
-        # passages.py serves only the recipes that train the shipped networks.
+        # passages.py and held_out.py serve only the recipes that train the shipped networks.
         assert not inner or script.name in ("user_files.py", "passages.py", "held_out.py"), script

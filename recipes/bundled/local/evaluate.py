@@ -25,7 +25,6 @@ Listen = Callable[[Path], tuple[np.ndarray, int] | Path]
 class Tally:
     ours: SentenceScore = field(default_factory=SentenceScore)
     pause: SentenceScore = field(default_factory=SentenceScore)
-    marks: SentenceScore = field(default_factory=SentenceScore)
     confidences: list[tuple[float, bool]] = field(default_factory=list)
 
     @property
@@ -60,9 +59,9 @@ class Bench:
     data: Path
     split: str
 
-    def run(self, name: str, change: Change = bare, listen: Listen | None = None, marks: str = "keep") -> Tally:
+    def run(self, name: str, change: Change = bare, listen: Listen | None = None) -> Tally:
         corpora, tally = self.data / "corpora", Tally()
-        segmenter = Segmenter(self.model, marks=marks, topics=False)
+        segmenter = Segmenter(self.model, topics=False)
         for transcript in held_out.transcripts(corpora, name, self.split):
             audio = listen and listen(next((corpora / name / "audio").glob(f"{transcript.recording}.*")))
             found = channels_of(segmenter, change(transcript), audio)
@@ -73,7 +72,6 @@ class Bench:
                 by_pause = Channel(given, (np.array([*pauses, 0]) >= BASELINE_PAUSE - 1e-6).astype(np.int8))
                 tally.ours += score_channel(reference, ours)
                 tally.pause += score_channel(reference, by_pause)
-                tally.marks += score_channel(reference, own)
                 true = transfer_labels(reference.words, reference.ends, given)
                 tally.confidences += [(ours.probabilities[n], true[n] > 0) for n in np.flatnonzero(ours.ends[:-1])]
         return tally
@@ -93,15 +91,12 @@ def f1(score: SentenceScore, kind: str | None = None) -> float | str:
 
 
 def recognisers(bench: Bench) -> None:
-    columns = ("F1", "With `--marks hint`", "Its own marks", "Pause rule", "Questions", "Commas", "Calibration error")
-    head("Earnings-21, by recogniser", "Recogniser", *columns)
-    means = []
-    for name in held_out.RECOGNISERS:
-        plain, hinted = bench.run(name), bench.run(name, lambda transcript: transcript, marks="hint")
-        scores = (f1(plain.ours), f1(hinted.ours), f1(plain.marks), f1(plain.pause))
-        row(name.title(), *scores, f1(plain.ours, "question"), f1(plain.ours, "comma"), plain.calibration_error)
-        means.append(scores[:2])
-    row("Mean", *map(float, np.mean(means, axis=0)), *[""] * 5)
+    head("Earnings-21, by recogniser", "Recogniser", "F1", "Pause rule", "Questions", "Commas", "Calibration error")
+    tallies = {name: bench.run(name) for name in held_out.RECOGNISERS}
+    for name, own in tallies.items():
+        kinds = (f1(own.ours, kind) for kind in ("question", "comma"))
+        row(name.title(), f1(own.ours), f1(own.pause), *kinds, own.calibration_error)
+    row("Mean", float(np.mean([f1(own.ours) for own in tallies.values()])), *[""] * 4)
 
 
 def corpora_and_inputs(bench: Bench) -> None:
