@@ -36,7 +36,7 @@ def fit_mark_weights(groups: Mapping[str, Sequence[Channel]], threshold: float) 
     cut_at, importance = float(logit(np.array(threshold))), np.ones(len(groups))
 
     def f1(cuts: NDArray[np.floating]) -> tuple[NDArray[np.floating], NDArray[np.floating]]:
-        total = np.bincount(group, cuts + true, len(groups)) + 1
+        total = np.bincount(group, cuts + true, len(groups)) + 1.0
         return 2 * np.bincount(group, cuts * true, len(groups)) / total, total
 
     def loss(weights: NDArray[np.floating]) -> tuple[float, NDArray[np.floating]]:

@@ -35,7 +35,7 @@ def default_weights() -> MarkWeights:
 
 def terms(end: NDArray[np.floating], marked: Mask, commas: Mask, punctuated: Mask) -> NDArray[np.float64]:
     """Shape (gaps, TERMS), from the model's P(end). Agreement is measured where the input is `punctuated`."""
-    confidence = _scaled(end @ end, end.sum(), *CONFIDENCE)
+    confidence = _scaled(float(end @ end), end.sum(), *CONFIDENCE)
     agreement = _scaled(end[marked].sum(), (end[punctuated | marked].sum() + marked.sum()) / 2, *AGREEMENT)
     model, ones = logit(end).clip(-FURTHEST_LOG_ODDS, FURTHEST_LOG_ODDS), np.ones(len(end))
     side = np.stack([ones, model, confidence * ones, confidence * model, agreement * ones], axis=1)

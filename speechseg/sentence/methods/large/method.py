@@ -72,7 +72,7 @@ class Large(NetworkMethod):
         columns = input_columns(passages, options, base is not None)
         method = replace(
             method,
-            head=fit_head(taught, encodings, columns, options, base and base.head),
+            head=fit_head(taught, encodings, columns, options, base.head if base else None),
             timing_columns=columns,
             audio_correction=method.audio_correction.keeping(allowed),
             # The second opinion would bring back the features that were switched off.

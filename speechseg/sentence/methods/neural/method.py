@@ -56,7 +56,7 @@ class Neural(NetworkMethod):
         from speechseg.sentence.methods.neural.train.fitting import WordNetwork, fit_network, marks_learnt
 
         base, allowed = cls.base(options), frozenset(options.columns)
-        start = base and WordNetwork(base.network, base.vocabulary, base.usual_stretch)
+        start = WordNetwork(base.network, base.vocabulary, base.usual_stretch) if base else None
         fitted, columns = fit_network(train, options, start)
         language = options.language if "lexical" in options.groups else None
         method = cls(*fitted, language, *marks_learnt(train), timing_columns=columns)

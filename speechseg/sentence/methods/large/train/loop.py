@@ -83,6 +83,6 @@ def learn(
     """Train on this many words, from scratch or from `start`. The weights are rounded as they will be stored."""
     from speechseg.sentence.methods.large.train.torch_head import HeadLearner
 
-    learner = HeadLearner(material.states, seed, start and start.weights)
+    learner = HeadLearner(material.states, seed, start.weights if start else None)
     run_steps(learner.step, material.batches, words, seed, lambda message: progress(f"large: {message}"), pace)
     return Network({name: values.astype(np.float16).astype(np.float32) for name, values in learner.weights().items()})
