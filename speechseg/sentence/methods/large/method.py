@@ -116,15 +116,15 @@ class Large(NetworkMethod):
     def predict(self, gaps: GapTable) -> Prediction:
         each = self.network_outputs(gaps)
         posteriors, outputs = self.posteriors_from(gaps, each), each.mean(axis=0)
-        unusual = (self.english and self.english.spellings) or {}
-        if not self._second_opinion(gaps):
-            # "iPhone" is spelt so in any language, but "US" and "IT" are ordinary words in some.
-            unusual = {token: spelt for token, spelt in unusual.items() if re.search("[a-z][A-Z]", spelt)}
+        unusual, is_english = (self.english and self.english.spellings) or {}, bool(self._second_opinion(gaps))
         spellings = {}
         for at in np.flatnonzero(outputs[:, CAPITAL] > CAPITAL_LOG_ODDS).tolist() if self.knows_capitals else ():
             token = gaps.tokens[at]
             spell = upper if outputs[at, ACRONYM] > 0 and "'" not in token else as_name
-            spellings[at] = unusual.get(token) or spell(token, gaps.language)
+            known = unusual.get(token, "")
+            # "iPhone" is spelt so in any language, but "US" and "IT" are ordinary words in some.
+            fits = known and (is_english or re.search("[a-z][A-Z]", known))
+            spellings[at] = known if fits else spell(token, gaps.language)
         commas = outputs[:, COMMA] > COMMA_LOG_ODDS if self.knows_commas else None
         return Prediction(posteriors, commas, spellings)
 

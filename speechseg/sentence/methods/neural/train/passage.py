@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from speechseg.language.marks import COMMAS
 from speechseg.prosody.timeline import Timeline
 from speechseg.sentence.method import NONE, Example
 
@@ -16,7 +17,6 @@ UNLABELLED = -1
 SMALL, CAPITALISED, ACRONYM = range(3)
 # Text in which fewer gaps than this have a comma, or fewer words a capital, was saved without them.
 LEAST_MARKED = 0.005
-COMMAS = tuple(",;:，；：、،؛፣၊")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,7 @@ class Passage:
     @classmethod
     def of(cls, texts: Sequence[str], tokens: Sequence[str], ends: NDArray[np.int8], timeline: Timeline) -> Passage:
         """Commas and capitals are read from the words' `texts`."""
-        commas = np.array([text.rstrip("\"'”’)»」』）").endswith(COMMAS) for text in texts], np.int8)
+        commas = np.array([text.rstrip("\"'”’)»」』）").endswith(tuple(COMMAS)) for text in texts], np.int8)
         capitals = np.array([_case(text) for text in texts], np.int8)
         if commas.mean() < LEAST_MARKED:
             commas[:] = UNLABELLED

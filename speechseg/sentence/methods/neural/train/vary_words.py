@@ -6,10 +6,11 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from speechseg.language import word_list
 from speechseg.sentence.method import NONE
 from speechseg.sentence.methods.neural.train.passage import UNLABELLED, Passage
 
-FILLERS = frozenset({"uh", "um", "er", "erm", "ah", "eh", "mm", "hmm"})
+FILLERS = word_list("en", "fillers")
 NUMBER_WORDS = frozenset(
     {
         *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"),
