@@ -24,9 +24,14 @@ def _table() -> tuple[dict[str, int], NDArray[np.int8], NDArray[np.float16]]:
 
 
 def form_vectors(discourse: Discourse) -> NDArray[np.float32]:
-    """A row for each distinct form of an English text. A common word's is short, and an unknown word's is zero."""
+    """A row for each distinct form of an English text."""
+    return word_vectors(discourse.pieces.forms)
+
+
+def word_vectors(words: Sequence[str]) -> NDArray[np.float32]:
+    """A row for each lower-case word. A common word's is short, and an unknown word's is zero."""
     numbers, directions, lengths = _table()
-    rows = np.array([numbers.get(stem, -1) for stem in stems_of(discourse.pieces.forms)], np.intp)
+    rows = np.array([numbers.get(stem, -1) for stem in stems_of(words)], np.intp)
     vectors = directions[rows].astype(np.float32)
     vectors *= (lengths[rows] * (rows >= 0) / np.linalg.norm(vectors, axis=1))[:, None]
     return vectors
