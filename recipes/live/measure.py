@@ -11,7 +11,6 @@ import numpy as np
 
 import speechseg
 from speechseg import LiveSentence, Segmentation, Segmenter, Transcript
-from speechseg.live import channel, reading
 from speechseg.live.options import DELAY, TOPIC_DELAY
 from speechseg.live.topics import TopicWatcher
 
@@ -74,8 +73,5 @@ if __name__ == "__main__":
     parser.add_argument("--delay", type=int, action="append", help="in words; repeat it for a row each")
     parser.add_argument("--recordings", type=int, help="use only the first so many")
     parser.add_argument("--model")
-    parser.add_argument("--margin", type=float, default=channel.MARGIN, help="another value to try for MARGIN")
-    parser.add_argument("--shift", type=float, default=reading.THRESHOLD_SHIFT, help="the same for THRESHOLD_SHIFT")
     job = parser.parse_args()
-    channel.MARGIN, reading.THRESHOLD_SHIFT = job.margin, job.shift
     {"sentences": sentences, "topics": topics}[job.what](bare(job.words, job.recordings), job)

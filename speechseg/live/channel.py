@@ -3,28 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from speechseg.cuts import length_cuts
-from speechseg.live.reading import HISTORY_WORDS, Guess, Reading, WindowReader
+from speechseg.live.reading import HISTORY_WORDS, Guess, Reading, Surroundings, WindowReader
+from speechseg.live.waiting import WaitRule
 from speechseg.prose import has_end_mark
-from speechseg.prosody.timeline import Timeline
+from speechseg.prosody.tempo import nominal_length
 from speechseg.render.sentences import build_sentences
 from speechseg.sentence.calibration.logistic import logit
-from speechseg.sentence.decode.decoder import Labels
-from speechseg.sentence.decode.speakers import STRAY_PAUSE
+from speechseg.sentence.decode.decoder import Labels, decode
+from speechseg.sentence.decode.speakers import STRAY_PAUSE, STRAY_WORDS
 from speechseg.sentence.method import NONE, QUESTION, STATEMENT
+from speechseg.tokens import token
 from speechseg.transcript import Sentence, Word
 
-if TYPE_CHECKING:
-    from speechseg.live.audio import RecentAudio
-
-# To be final at once, an end needs log-odds MARGIN above the threshold. That falls to zero as the words after it reach
-# a share of the delay. A LONG_PAUSE runs the model without waiting. All three were chosen on Earnings-21 dev.
-MARGIN, SETTLED_SHARE, LONG_PAUSE = 2.0, 3 / 8, 0.8
+# The model is run as soon as a word and the pause after it outlast the word's nominal length by this many seconds.
+LONG_PAUSE = 0.5
+# The model reads this many decided words again, since their states may have come from before their next words did.
+REREAD_WORDS = 2
 # Silence counts as a word heard for each so many seconds. It is looked at in steps, and in the end closes anything.
 WORD_SECONDS, SILENCE_STEP, LONGEST_SILENCE = 0.4, 0.2, 5.0
 # The decoder sees this many final words too, from which it learns whether the input has marks and capitals.
@@ -37,7 +35,7 @@ class Channel:
     """Its recent words. Those from `first_open` on are in no final sentence yet."""
 
     def __init__(self, delay: int) -> None:
-        self.delay = delay
+        self._rule = WaitRule(delay)
         self.words: list[Word] = []
         self.interim: Sequence[Word] = ()
         self.silence = 0.0
@@ -46,7 +44,9 @@ class Channel:
         self._guesses: list[Guess] = []
         """For each word before `_undecided`, as is `_labels`."""
         self._labels: list[int] = []
+        self._guesser: WindowReader | None = None
         self._judged_silence = 0.0
+        self._words_to_next_run = delay + 1
 
     @property
     def is_open(self) -> bool:
@@ -54,6 +54,7 @@ class Channel:
 
     def add(self, word: Word) -> None:
         self.words.append(word)
+        self._words_to_next_run -= 1
         self.silence = self._judged_silence = 0.0
 
     def is_due(self) -> bool:
@@ -64,68 +65,83 @@ class Channel:
         if self.silence:
             grown = self.silence - self._judged_silence >= SILENCE_STEP * max(1.0, self._judged_silence)
             return grown or self.silence >= LONGEST_SILENCE
-        if len(words) - 1 - self._undecided >= self.delay or last.sentence_end or last.closes:
+        if self._words_to_next_run <= 0 or last.sentence_end or last.closes:
             return True
         if not last.text[-1].isalnum() and has_end_mark(last.text):
             return True
         if len(words) - self.first_open < 2:
             return False
-        return _pause(words[-2], last) >= LONG_PAUSE or words[-2].speaker != last.speaker
+        before = words[-2]
+        # Many recognisers stretch a word over the silence after it.
+        overtime = (before.end or 0.0) - (before.start or 0.0) - nominal_length(token(before.text))
+        return _pause(before, last) + max(overtime, 0) >= LONG_PAUSE or before.speaker != last.speaker
 
-    def decide(
-        self, reader: WindowReader, others: Sequence[Timeline], audio: RecentAudio | None, closing: bool = False
-    ) -> list[Sentence]:
+    def decide(self, reader: WindowReader, surroundings: Surroundings, closing: bool = False) -> list[Sentence]:
         """The sentences that have become final. With `closing`, all open words are in them."""
         if not self.is_open:
             return []
-        base, guesses, reading = self._read(reader, others, audio)
-        self._judged_silence = self.silence
-        gaps = np.arange(self._undecided, len(self.words))
-        waited = len(self.words) - 1 - gaps + sum(not word.estimated for word in self.interim)
-        settled = max(round(self.delay * SETTLED_SHARE), 1)
-        patience = np.clip(1 - (waited + self.silence / WORD_SECONDS) / settled, 0, 1)
+        base, guesses, reading = self._read(reader, surroundings)
         closing |= self.silence >= LONGEST_SILENCE and not self.interim
-        rows = reading.weighed[gaps - base]
-        end = rows[:, STATEMENT] + rows[:, QUESTION]
-        ends = end >= reader.threshold
-        clear = logit(end) >= logit(np.array(reader.threshold)) + MARGIN * patience
-        # With neither a word nor a pause after it, only a mark shows an end.
-        clear &= ((waited > 0) | (self.silence > 0)) & ~(self._may_be_stray(reading, gaps - base) & (patience > 0))
-        ends[-1] |= closing
-        final = (ends & (clear | (end == 1) | closing)) | ((patience == 0) & (waited > 0))
-        # A final end decides the gaps before it too.
-        count = int(np.flatnonzero(final)[-1]) + 1 if final.any() else 0
-        kinds = np.where(rows[:, QUESTION] > rows[:, STATEMENT], QUESTION, STATEMENT)
-        self._labels += np.where(ends, kinds, NONE)[:count].tolist()
-        self._guesses += guesses[:count]
-        self._undecided += count
+        self._labels += self._decided(reading, self._undecided - base, reader.threshold, closing)
+        self._undecided = len(self._labels)
+        self._guesses[base:] = guesses[: self._undecided - base]
+        self._guesser, self._judged_silence = reader, self.silence
         sentences = self._final_sentences(reader, reading, base)
         self._forget()
         return sentences
 
-    def tail(self, reader: WindowReader, others: Sequence[Timeline], audio: RecentAudio | None) -> Sentence | None:
+    def tail(self, reader: WindowReader, surroundings: Surroundings) -> Sentence | None:
         """The open and interim words as they would read now. Its confidence is that of an end after the last."""
         if not self.is_open and not self.interim:
             return None
-        base, _, reading = self._read(reader, others, audio)
+        base, _, reading = self._read(reader, surroundings)
         labels = self._labels_of(reading, base)
         forms = reader.forms(reading, labels)
         return self._sentences(reading, labels, forms, self.first_open - base, [len(forms)])[0]
 
-    def _read(
-        self, reader: WindowReader, others: Sequence[Timeline], audio: RecentAudio | None
-    ) -> tuple[int, list[Guess], Reading]:
-        """The place at which the reading starts, new guesses from `_undecided` on, and the reading."""
-        words = [*self.words, *self.interim]
-        guesses = reader.guess(words, len(words) - self._undecided, self.silence, others, audio)
+    def _read(self, reader: WindowReader, surroundings: Surroundings) -> tuple[int, list[Guess], Reading]:
+        """The place at which the reading starts, a guess for each word from there on, and the reading."""
+        words, first = [*self.words, *self.interim], max(self._undecided - REREAD_WORDS, 0)
+        # A change of language may have changed the model.
+        state = self._guesses[first - 1].state if first and reader is self._guesser else None
+        new = reader.guess(words, len(words) - first, state, self.silence, surroundings)
+        # What was said of a decided gap stands, so that a sentence's confidence is the one that ended it.
+        for at, old in enumerate(self._guesses[first:]):
+            new[at] = old._replace(state=new[at].state)
         base = max(self.first_open - PAST_WORDS, 0)
-        return base, guesses, reader.read(words[base:], self._guesses[base:] + guesses, self.silence)
+        guesses = self._guesses[base:first] + new
+        return base, guesses, reader.read(words[base:], guesses, self.silence)
 
-    @staticmethod
-    def _may_be_stray(reading: Reading, gaps: NDArray[np.intp]) -> NDArray[np.bool_]:
-        """A change of speaker with no pause may be a diariser's slip, which only the next words show."""
-        pairs = [reading.words[gap : gap + 2] for gap in gaps.tolist()]
-        return np.array([a.speaker != b.speaker and _pause(a, b) < STRAY_PAUSE for a, b in pairs])
+    def _decided(self, reading: Reading, first: int, threshold: float, closing: bool) -> list[int]:
+        """Labels for those undecided gaps that need wait no longer. It also plans the next run, for the others."""
+        rule, count = self._rule, len(self.words) - self._undecided
+        rows = reading.weighed[first : first + count + 1]
+        labels, end = decode(rows, threshold)[:count].tolist(), rows[:count, STATEMENT] + rows[:count, QUESTION]
+        *leads, least = logit(np.append(end, threshold)).tolist()
+        timed_interim = sum(not word.estimated for word in self.interim)
+        words_after = [count - 1 - at + timed_interim for at in range(count)]
+        waits = [words + self.silence / WORD_SECONDS for words in words_after]
+
+        def is_final_end(at: int) -> bool:
+            # With neither a word nor a pause after it, only a mark shows an end.
+            if labels[at] == NONE or end[at] == 1 or not waits[at]:
+                return bool(end[at] == 1)
+            stray = waits[at] < rule.delay and _may_be_stray(reading.words[first + at : -1], waits[at])
+            return rule.accepts(leads[at] - least, waits[at]) and not stray
+
+        if closing:
+            labels[-1] = QUESTION if rows[count - 1, QUESTION] > rows[count - 1, STATEMENT] else STATEMENT
+        # A final end decides the gaps before it too.
+        decided = count if closing else next((at + 1 for at in reversed(range(count)) if is_final_end(at)), 0)
+        for at in range(decided):
+            if labels[at] != NONE:
+                rule.note(waits[at])
+        while decided < count and words_after[decided] and rule.rejects(leads[decided] - least, waits[decided]):
+            decided += 1
+        # The next word ends the silence, and may take the place of the interim ones.
+        looks = (rule.next_look(leads[at] - least, count - 1 - at) for at in range(decided, count))
+        self._words_to_next_run = min(looks, default=rule.delay + 1)
+        return labels[:decided]
 
     def _labels_of(self, reading: Reading, base: int) -> Labels:
         labels = np.zeros(len(reading.words) - 1, np.int8)
@@ -182,3 +198,11 @@ class Channel:
 
 def _pause(before: Word, after: Word) -> float:
     return (after.start or 0.0) - (before.end or 0.0)
+
+
+def _may_be_stray(words: Sequence[Word], wait: float) -> bool:
+    """Whether a change of speaker after the first word may yet prove to be a diariser's slip."""
+    if len(words) < 2 or words[0].speaker == words[1].speaker or _pause(words[0], words[1]) >= STRAY_PAUSE:
+        return False
+    has_returned = any(word.speaker == words[0].speaker for word in words[2 : STRAY_WORDS + 2])
+    return wait <= STRAY_WORDS * (1 + has_returned)

@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from speechseg.live import finished
 from speechseg.models import Model
 from speechseg.prosody.table import GapTable
 from speechseg.prosody.timeline import Timeline
 from speechseg.prosody.timing import timing_columns
 from speechseg.render.text import display_forms
-from speechseg.sentence.calibration.logistic import logit, sigmoid
 from speechseg.sentence.decode.decoder import Labels, SentenceOptions, weigh
 from speechseg.sentence.decode.layout import with_layout
 from speechseg.sentence.decode.marks import Marks
-from speechseg.sentence.method import NONE, STATEMENT, Posteriors, Prediction
+from speechseg.sentence.method import STATEMENT, Posteriors, Prediction
 from speechseg.tokens import token
 from speechseg.transcript import Word
 
@@ -27,9 +27,6 @@ if TYPE_CHECKING:
 
 # Features that whole recordings take from all their words, such as a speaker's rate, come from the last so many.
 HISTORY_WORDS = 300
-# On a short window the model finds 7% more ends than on a whole recording. Adding this to the log-odds of its
-# threshold evens that out, on Earnings-21 dev.
-THRESHOLD_SHIFT = 0.2
 # A gap of exactly zero before a word with estimated times would count as unknown.
 SHORTEST_PAUSE = 0.001
 
@@ -40,6 +37,16 @@ class Guess(NamedTuple):
     posteriors: Sequence[float]
     comma: bool | None
     spelling: str | None
+    state: object
+    """What lets the model go on from this word."""
+
+
+class Surroundings(NamedTuple):
+    """What a channel's features need besides its words."""
+
+    others: Sequence[Timeline] = ()
+    """The other channels."""
+    audio: RecentAudio | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,41 +68,47 @@ class WindowReader:
     language: str
 
     @cached_property
-    def _tuned(self) -> float:
-        return float(sigmoid(logit(np.array(self.model.threshold)) + THRESHOLD_SHIFT))
+    def threshold(self) -> float:
+        return self.options.threshold_for(self.model.threshold)
 
     @cached_property
-    def threshold(self) -> float:
-        return self.options.threshold_for(self._tuned)
+    def _columns(self) -> frozenset[str]:
+        return self.model.method.columns
+
+    @cached_property
+    def _uses_audio(self) -> bool:
+        return self.model.uses_audio
 
     def guess(
-        self, words: Sequence[Word], count: int, silence: float, others: Sequence[Timeline], audio: RecentAudio | None
+        self, words: Sequence[Word], count: int, state: object, silence: float, surroundings: Surroundings
     ) -> list[Guess]:
-        """For the last `count` words, which `silence` has followed so far. `others` are the other channels."""
-        words = words[-max(HISTORY_WORDS, count) :]
+        """For the last `count` words, which `silence` has followed so far. `state` is that of the word before them."""
+        words, (others, audio) = words[-max(HISTORY_WORDS, count) :], surroundings
         extended = [*words, _next_word(words[-1], silence)]
         timeline = Timeline.of(extended)
         columns = timing_columns(timeline, [token(word.text) for word in extended], others)
-        if audio is not None and self.model.uses_audio:
+        if audio is not None and self._uses_audio:
             columns |= audio.columns(timeline, others)
-        columns = {name: values[:-1] for name, values in columns.items()}
-        found = self.model.method.predict_last(GapTable(words, columns, words[0].channel, self.language), count)
+        gaps = GapTable(words, {name: values[:-1] for name, values in columns.items()}, words[0].channel, self.language)
+        found, states = self.model.method.predict_last(gaps, count, state)
         commas = [None] * count if found.commas is None else found.commas.tolist()
         rows = found.posteriors.tolist()
-        return [Guess(rows[place], commas[place], found.spellings.get(place)) for place in range(count)]
+        if "pause" in self._columns:
+            rows[-1] = finished.calibration().posteriors(rows[-1], silence)
+        return [Guess(rows[at], commas[at], found.spellings.get(at), states[at]) for at in range(count)]
 
     def read(self, words: Sequence[Word], guesses: Sequence[Guess], silence: float) -> Reading:
         """Weigh the guesses against the words' own marks, layout and speakers."""
         words = [*words, _next_word(words[-1], silence)]
         prediction = Prediction(
-            np.array([*(guess.posteriors for guess in guesses), np.eye(3)[NONE]]),
+            np.array([*(guess.posteriors for guess in guesses), (1.0, 0.0, 0.0)]),
             None if guesses[-1].comma is None else np.array([*(bool(guess.comma) for guess in guesses), False]),
             {place: guess.spelling for place, guess in enumerate(guesses) if guess.spelling},
         )
         marks = Marks.of(words, self.language, prose=False)
         if not self.model.knows(self.language):
-            prediction = with_layout(prediction, words, marks, self.options, self._tuned, self.language)
-        hears_turns = "speaker_change" in self.model.method.columns
+            prediction = with_layout(prediction, words, marks, self.options, self.model.threshold, self.language)
+        hears_turns = "speaker_change" in self._columns
         use, weights = self.options.marks, self.model.mark_weights
         weighed = weigh(prediction.posteriors, words, marks, use, self.threshold, hears_turns, weights)
         return Reading(words, prediction, marks, weighed)

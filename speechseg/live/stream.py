@@ -20,7 +20,7 @@ from speechseg.live.clock import Clock
 from speechseg.live.events import Event, LiveSentence, LiveTail, LiveTopic
 from speechseg.live.messages import hypotheses_of
 from speechseg.live.options import LiveOptions
-from speechseg.live.reading import WindowReader
+from speechseg.live.reading import Surroundings, WindowReader
 from speechseg.live.topics import TopicWatcher
 from speechseg.models import Model
 from speechseg.models.choice import for_language
@@ -116,7 +116,7 @@ class LiveStream:
         if channel is None and len(self._channels) == 1:
             [channel] = self._channels
         own = self._channels.get(channel)
-        found = own and own.tail(self._reader, self._others(channel), self._audio_of(channel))
+        found = own and own.tail(self._reader, self._surroundings(channel))
         if not found:
             return LiveTail("", 1.0, None, None, channel, self.heard)
         found = self._tidier.sentence(found, self.language)
@@ -255,7 +255,7 @@ class LiveStream:
 
     def _decide(self, name: str | None, closing: bool = False) -> None:
         self._changed.add(name)
-        for sentence in self._channels[name].decide(self._reader, self._others(name), self._audio_of(name), closing):
+        for sentence in self._channels[name].decide(self._reader, self._surroundings(name), closing):
             self._emit(sentence)
 
     def _emit(self, sentence: Sentence) -> None:
@@ -288,9 +288,10 @@ class LiveStream:
         self._reader = WindowReader(for_language(self._model, language), self._sentence_options, language)
         self._unwarned = True
 
-    def _others(self, name: str | None) -> list[Timeline]:
+    def _surroundings(self, name: str | None) -> Surroundings:
         others = (channel for other, channel in self._channels.items() if other != name and channel.words)
-        return [Timeline.of([*channel.words[-OTHER_WORDS:], *channel.interim]) for channel in others]
+        timelines = [Timeline.of([*channel.words[-OTHER_WORDS:], *channel.interim]) for channel in others]
+        return Surroundings(timelines, self._audio_of(name))
 
     def _audio_of(self, name: str | None) -> RecentAudio | None:
         return None if self._clock.offset(name) else self._audio.get(name) or self._audio.get(None)

@@ -20,8 +20,7 @@ def pause_columns(timeline: Timeline, expected: NDArray[np.floating]) -> dict[st
     # Rounding removes the binary noise that would otherwise decide which side of a step 0.2 s falls on.
     pause = np.maximum(shifted(timeline.start, 1) - timeline.end, 0).round(4)
     # Estimated words touch because we spread them evenly, not because nobody paused.
-    guessed = timeline.estimated | np.roll(timeline.estimated, -1)
-    pause[guessed & (pause == 0)] = np.nan
+    pause[:-1][(timeline.estimated[:-1] | timeline.estimated[1:]) & (pause[:-1] == 0)] = np.nan
     hidden = (pause + np.fmax(durations(timeline) - expected, 0)).round(4)
     known = np.sort(hidden[~np.isnan(hidden)])
     return {

@@ -40,35 +40,38 @@ def expected_lengths(timeline: Timeline, tokens: Sequence[str]) -> NDArray[np.fl
     nominal = np.fromiter(map(nominal_length, tokens), np.float64, len(tokens))
     ratios = np.log(np.maximum(durations(timeline), SHORTEST) / nominal)
     known = ~np.isnan(ratios)
-    if not known.any():
+    if not (count := np.count_nonzero(known)):
         return nominal
-    overall = np.median(ratios[known]) * known.sum() / (known.sum() + RATE_WORDS)
+    overall = _median(ratios[known]) * count / (count + RATE_WORDS)
     scale = np.full(len(nominal), overall)
     for group in timeline.speaker_groups():
         own = ratios[group][known[group]]
         if len(own):
-            scale[group] += (np.median(own) - overall) * len(own) / (len(own) + SHRINKAGE_WORDS)
+            scale[group] += (_median(own) - overall) * len(own) / (len(own) + SHRINKAGE_WORDS)
     return nominal * np.exp(scale)
+
+
+def _median(values: NDArray[np.floating]) -> float:
+    """On the few hundred words of a live stream, `np.median` takes ten times as long."""
+    ordered, middle = np.sort(values), len(values) // 2
+    return float(ordered[middle] + ordered[~middle]) / 2
 
 
 def tempo_columns(timeline: Timeline, expected: NDArray[np.floating]) -> dict[str, NDArray[np.floating]]:
     """Stretch is log(length / expected); rate is log(expected / length) over five words on one side of the gap."""
     length = durations(timeline)
-    stretch = np.log(np.maximum(length, SHORTEST) / expected)
-    known = ~np.isnan(length)
-    totals = np.zeros((2, len(length) + 1))
-    np.cumsum(np.where(known, [expected, np.maximum(length, SHORTEST)], 0), axis=1, out=totals[:, 1:])
-    after_word = np.arange(1, len(length) + 1)
-
-    def rate(first: NDArray[np.intp], stop: NDArray[np.intp]) -> NDArray[np.floating]:
-        due, taken = totals[:, stop.clip(0, len(length))] - totals[:, first.clip(0, len(length))]
-        with np.errstate(invalid="ignore"):
-            return np.log(due / taken)
-
+    taken = np.maximum(length, SHORTEST)
+    stretch = np.log(taken / expected)
+    # With no time spent in the padding at each end, one running sum gives the rate on both sides of every gap.
+    spent = np.zeros((2, len(length) + 2 * RATE_WORDS))
+    spent[:, RATE_WORDS:-RATE_WORDS] = np.where(np.isnan(length), 0, [expected, taken])
+    totals = spent.cumsum(axis=1)
+    with np.errstate(invalid="ignore"):
+        rates = np.log(np.divide(*(totals[:, RATE_WORDS:] - totals[:, :-RATE_WORDS])))
     return {
         "word_duration": length,
         "word_stretch": stretch,
         "next_word_stretch": shifted(stretch, 1),
-        "rate_before": rate(after_word - RATE_WORDS, after_word),
-        "rate_after": rate(after_word, after_word + RATE_WORDS),
+        "rate_before": rates[:-RATE_WORDS],
+        "rate_after": rates[RATE_WORDS:],
     }

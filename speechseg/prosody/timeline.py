@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,7 +38,9 @@ class Timeline:
     def speaker_groups(self) -> list[NDArray[np.intp]]:
         """The indices of each speaker's words; unlabelled words count as one more speaker."""
         order = np.argsort(self.speaker, kind="stable")
-        return np.split(order, np.flatnonzero(np.diff(self.speaker[order])) + 1)
+        ordered = self.speaker[order]
+        firsts = (ordered[1:] != ordered[:-1]).nonzero()[0] + 1
+        return [order[first:stop] for first, stop in pairwise([0, *firsts.tolist(), len(order)])]
 
 
 def shifted(values: NDArray[np.floating], by: int) -> NDArray[np.floating]:
@@ -46,7 +49,8 @@ def shifted(values: NDArray[np.floating], by: int) -> NDArray[np.floating]:
     >>> shifted(np.array([1.0, 2.0, 3.0]), 1)
     array([ 2.,  3., nan])
     """
-    result = np.full_like(values, np.nan)
+    result = np.empty_like(values)
+    result.fill(np.nan)
     if by > 0:
         result[:-by] = values[by:]
     else:

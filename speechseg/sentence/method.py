@@ -170,9 +170,13 @@ class SentenceMethod(ABC):
     def predict(self, gaps: GapTable) -> Prediction:
         return Prediction(self.posteriors(gaps))
 
-    def predict_last(self, gaps: GapTable, count: int) -> Prediction:
-        """For a live stream: the last `count` gaps, from only as many of the words before them as are needed."""
-        return self.predict(gaps.part(slice(-count - LIVE_CONTEXT, None))).last(count)
+    def predict_last(self, gaps: GapTable, count: int, state: Any = None) -> tuple[Prediction, Sequence[Any]]:
+        """For a live stream: the last `count` gaps, and a state for each of their words.
+
+        `state` is the one that was given for the word before them, if any. This default keeps none, and reads some
+        earlier words again instead.
+        """
+        return self.predict(gaps.part(slice(-count - LIVE_CONTEXT, None))).last(count), [None] * count
 
 
 Part = str | type[SentenceMethod] | SentenceMethod

@@ -67,6 +67,8 @@ def turn_evidence(
     It adds nothing where a sentence ends a word or two away: the label has slipped, and a second cut would strand
     those words.
     """
+    if not len(turns):
+        return np.zeros(0)
     cuts = end >= threshold if marked is None else (end >= threshold) | (marked != 0)
     # An end that has its own change, or is the last, explains no other.
     cuts[turns] = cuts[-1] = False

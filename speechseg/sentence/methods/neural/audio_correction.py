@@ -29,6 +29,8 @@ L2_WEIGHT = 20.0
 
 def with_measured_pauses(gaps: GapTable) -> Mapping[str, Column]:
     """The columns as they would be had the recogniser left out of its words the silence that the audio shows."""
+    if "silence" not in gaps.columns:
+        return gaps.columns
     silence, pause, duration = (gaps.column(name) for name in ("silence", "pause", "word_duration"))
     # It must also fit in the time by which the words on either side outlast their expected lengths.
     overtime = np.fmax(duration * (1 - np.exp(-gaps.column("word_stretch"))), 0)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from speechseg.language import UNDETERMINED, base_code
 from speechseg.prosody.table import GapTable
 from speechseg.sentence.calibration.logistic import sigmoid
-from speechseg.sentence.method import NONE, Example, Prediction, Stored, TrainOptions
+from speechseg.sentence.method import LIVE_CONTEXT, NONE, Example, Prediction, Stored, TrainOptions
 from speechseg.sentence.methods.neural.calibrated import (
     NO_TIMES,
     NO_WORDS,
@@ -23,13 +23,11 @@ from speechseg.sentence.methods.neural.calibrated import (
 from speechseg.sentence.methods.neural.inputs import network_inputs
 from speechseg.sentence.methods.neural.network import CAPITAL, COMMA, Floats, Network
 from speechseg.sentence.methods.neural.packing import pack, pack_words, unpack, unpack_words
-from speechseg.sentence.methods.neural.vocabulary import UNKNOWN, WORD_COLUMN, Vocabulary, hidden_rows
+from speechseg.sentence.methods.neural.vocabulary import HIDDEN, UNKNOWN, Vocabulary, hidden_rows
 
 # A wrong capital is more distracting than a missing one, and most so on a word that the model has never seen.
 CAPITAL_LOG_ODDS, UNKNOWN_CAPITAL_LOG_ODDS = 1.8, 2.6
 COMMA_LOG_ODDS = -0.2
-# Live, more words than this before a gap gain nothing on Earnings-21 dev.
-NETWORK_CONTEXT = 14
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,20 +86,28 @@ class Neural(NetworkMethod):
     def network_outputs(self, gaps: GapTable) -> Floats:
         return self._outputs(gaps)[0][None]
 
-    def _outputs(self, gaps: GapTable, span: slice = slice(None)) -> tuple[Floats, NDArray[np.int64]]:
-        """The network's outputs, and each word's row in the embedding table, for a span of the words."""
-        rows = self.vocabulary.rows(gaps.tokens) if self.reads(gaps) else hidden_rows(len(gaps))
-        word_rows = rows[:, WORD_COLUMN]
+    def _outputs(self, gaps: GapTable) -> tuple[Floats, NDArray[np.int64]]:
+        words, inputs, word_rows = self._inputs(gaps)
+        return self.network.outputs(words, inputs), word_rows
+
+    def _inputs(self, gaps: GapTable, span: slice = slice(None)) -> tuple[Floats, Floats, NDArray[np.int64]]:
+        """For a span of the words: their vectors, their other inputs, and their rows in the embedding table."""
+        if self.reads(gaps):
+            rows, word_rows = self.vocabulary.rows(gaps.tokens[span]), self.vocabulary.word_rows(gaps.tokens)
+        else:
+            rows, word_rows = hidden_rows(len(gaps.words[span])), np.full(len(gaps), HIDDEN)
         inputs = network_inputs(gaps.tokens, self.timing(gaps), self.usual_stretch[word_rows])
-        return self.network.outputs(self.network.embed(rows[span]), inputs[span]), word_rows[span]
+        return self.network.embed(rows), inputs[span], word_rows[span]
 
     def predict(self, gaps: GapTable) -> Prediction:
         return self._prediction(gaps, *self._outputs(gaps))
 
-    def predict_last(self, gaps: GapTable, count: int) -> Prediction:
-        """All the words inform the inputs that describe a speaker's habits, but the network reads only a few."""
-        span = slice(-count - NETWORK_CONTEXT, None)
-        return self._prediction(gaps.part(span), *self._outputs(gaps, span)).last(count)
+    def predict_last(self, gaps: GapTable, count: int, state: Floats | None = None) -> tuple[Prediction, list[Floats]]:
+        """All the words inform the inputs that describe a speaker's habits, but the network reads only the last."""
+        span = slice(-count - (LIVE_CONTEXT if state is None else 0), None)
+        words, inputs, word_rows = self._inputs(gaps, span)
+        outputs, states = self.network.resume(words, inputs, state)
+        return self._prediction(gaps.part(span), outputs, word_rows).last(count), list(states[-count:])
 
     def _prediction(self, gaps: GapTable, outputs: Floats, word_rows: NDArray[np.int64]) -> Prediction:
         posteriors = self.posteriors_from(gaps, outputs[None])

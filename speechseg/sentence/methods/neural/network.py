@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -53,12 +53,26 @@ class Network:
 
     def windows(self, words: Floats, inputs: Floats) -> Floats:
         """The outputs for windows of equal length; the axes are (step, window, ...)."""
+        return self._run(words, inputs, [None] * LAYERS)[0]
+
+    def resume(self, words: Floats, inputs: Floats, state: Floats | None) -> tuple[Floats, Floats]:
+        """The outputs for words that follow the one that gave `state`, and each one's own state.
+
+        A state is what the forward direction carries, with the axes (layer, output or cell, unit).
+        """
+        starts = [None] * LAYERS if state is None else list(state[:, :, None])
+        outputs, carried = self._run(words[:, None], inputs[:, None], starts)
+        return outputs[:, 0], np.array(carried)[:, :, :, 0].transpose(2, 0, 1, 3)
+
+    def _run(self, words: Floats, inputs: Floats, starts: Sequence[Floats | None]) -> tuple[Floats, list[Floats]]:
         # "cues" is the stored name of the layer over the inputs.
         timing = np.maximum(self._linear("cues", inputs), 0)
-        states = np.concatenate([words, timing], axis=-1)
-        for layer in self._layers:
-            states = _bidirectional(states, *layer)
-        return self._linear("output", np.maximum(self._linear("head", np.concatenate([states, timing], axis=-1)), 0))
+        states, carried = np.concatenate([words, timing], axis=-1), []
+        for layer, start in zip(self._layers, starts, strict=True):
+            states, forward = _bidirectional(states, start, *layer)
+            carried.append(forward)
+        head = np.maximum(self._linear("head", np.concatenate([states, timing], axis=-1)), 0)
+        return self._linear("output", head), carried
 
     def _linear(self, name: str, values: Floats) -> Floats:
         flat = values.reshape(-1, values.shape[-1]) @ self.weights[f"{name}.weight"].T
@@ -83,27 +97,34 @@ class Network:
         ]
 
 
-def _bidirectional(inputs: Floats, from_input: Floats, from_state: Floats, bias: Floats) -> Floats:
+def _bidirectional(
+    inputs: Floats, start: Floats | None, from_input: Floats, from_state: Floats, bias: Floats
+) -> tuple[Floats, Floats]:
+    """Both directions' outputs side by side, and the forward one's output and cell at each step."""
     steps, windows, width = inputs.shape
     size = from_state.shape[1]
     flat = inputs.reshape(-1, width)
     forward, backward = ((flat @ weights).reshape(steps, windows, -1) for weights in from_input)
-    states = np.empty((steps, windows, 2, size), np.float32)
-    state, cell = np.zeros((2, 2, windows, size), np.float32)
-    gates = np.empty((2, windows, 4 * size), np.float32)
-    input_gate, forget_gate, candidate, output_gate = (gates[..., part * size : (part + 1) * size] for part in range(4))
-    bias = bias[:, None]
-    for step in range(steps):
-        np.matmul(state, from_state, out=gates)
-        gates[0] += forward[step]
-        gates[1] += backward[~step]
+    outputs, cells = history = np.empty((2, steps, 2, windows, size), np.float32)
+    output, cell = first = np.zeros((2, 2, windows, size), np.float32)
+    if start is not None:
+        first[:, 0] = start
+    gates, raised = np.empty((2, 2, windows, 4 * size), np.float32)
+    input_gate, forget_gate, _, output_gate = (raised[..., part * size : (part + 1) * size] for part in range(4))
+    (forward_gates, backward_gates), candidate, bias = gates, gates[..., 2 * size : 3 * size], bias[:, None]
+    # With one window the time goes on numpy's overhead, so the loop makes no array and converts no scalar.
+    one, half = np.array(1, np.float32), np.array(0.5, np.float32)
+    for ahead, behind, next_output, next_cell in zip(forward, backward[::-1], outputs, cells, strict=True):
+        np.matmul(output, from_state, out=gates)
+        forward_gates += ahead
+        backward_gates += behind
         gates += bias
         np.tanh(gates, out=gates)
-        cell *= forget_gate + 1
-        cell += (input_gate + 1) * candidate
-        cell *= 0.5
-        np.tanh(cell, out=state)
-        state *= output_gate + 1
-        state *= 0.5
-        states[step, :, 0], states[~step, :, 1] = state
-    return states.reshape(steps, windows, 2 * size)
+        np.add(gates, one, out=raised)
+        cell = np.multiply(cell, forget_gate, out=next_cell)
+        cell += np.multiply(input_gate, candidate, out=next_output)
+        cell *= half
+        output = np.tanh(cell, out=next_output)
+        output *= output_gate
+        output *= half
+    return np.concatenate([outputs[:, 0], outputs[::-1, 1]], axis=-1), history[:, :, 0]

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -83,6 +84,10 @@ class Vocabulary:
     @cached_property
     def _word_rows(self) -> dict[str, int]:
         return dict(zip(self.words, range(RESERVED + PIECE_ROWS, self.first_pair_row), strict=True))
+
+    def word_rows(self, tokens: Sequence[str]) -> NDArray[np.int64]:
+        """The word column of `rows`."""
+        return np.fromiter(map(self._word_rows.get, map(entry, tokens), repeat(UNKNOWN)), np.int64, len(tokens))
 
     def rows(self, tokens: Sequence[str]) -> NDArray[np.int64]:
         """The rows to add up for each token, shape (tokens, PIECES + 2)."""
