@@ -12,7 +12,7 @@ import numpy as np
 from speechseg.acoustics import AudioInput, analyse
 from speechseg.encoder import Encoder
 from speechseg.errors import InputError, Notice, notices
-from speechseg.language import UNDETERMINED, base_code, evident_language
+from speechseg.language import UNDETERMINED, base_code, likely_language
 from speechseg.models.choice import for_language, how_to_get_large
 from speechseg.prosody.extract import extract
 from speechseg.prosody.features import POSTERIOR_COLUMNS
@@ -99,7 +99,7 @@ def find_sentences(
     supplied: Supplied | None = None,
 ) -> PartialResult:
     """Everything before the topics. No model is needed to keep the input's sentences."""
-    language = _language(transcript, base_code(model.language) if model else "en", settings.language)
+    language = settings.language or _language(transcript, model)
     transcript = replace(transcript, language=language)
     model = model and for_language(model, language)
     supplied, tables = supplied or Supplied(), None
@@ -149,9 +149,12 @@ def find_sentences(
     return PartialResult(result, tracks, count)
 
 
-def _language(transcript: Transcript, default: str, asked: str | None) -> str:
-    stated = asked or base_code(transcript.language or "")
-    return stated or (default == "en" and evident_language(transcript.words)) or default
+def _language(transcript: Transcript, model: Model | None) -> str:
+    if stated := base_code(transcript.language or ""):
+        return stated
+    usual = base_code(model.language) if model else "en"
+    # A model for one other language was chosen for that language.
+    return likely_language(transcript.words, usual) if model is None or model.knows("en") else usual
 
 
 def about(recording: str, source: str | None, message: str) -> str:

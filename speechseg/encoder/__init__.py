@@ -1,4 +1,4 @@
-"""The frozen multilingual encoder behind the large model. Its libraries are imported only when it is used."""
+"""The multilingual encoder behind the large model. Its libraries are imported only when it is used."""
 
 from speechseg.encoder.checkpoint import XLM_ROBERTA, Checkpoint
 from speechseg.encoder.encoder import Encoder, Encoding

@@ -1,4 +1,4 @@
-"""Runs the frozen encoder over words."""
+"""Runs the encoder over words."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ class Encoder:
 
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
         self._tokenizer.no_truncation()
-        self._edges = [cast(int, self._tokenizer.token_to_id(name)) for name in ("<s>", "</s>")]
+        self.edges = [cast(int, self._tokenizer.token_to_id(name)) for name in ("<s>", "</s>")]
         self._model = ctranslate2.Encoder(str(folder), device, compute_type="int8", intra_threads=1)
         self._at_once = 1 if device == "cpu" else GPU_WINDOWS
 
@@ -49,17 +49,22 @@ class Encoder:
 
     def encode(self, words: Sequence[str], joined: Sequence[bool] = ()) -> Encoding:
         """`words` are from `spelling`, and there is at least one."""
+        ids, spans = self.subwords(words, joined)
+        return Encoding(self.states(ids), spans)
+
+    def subwords(self, words: Sequence[str], joined: Sequence[bool] = ()) -> tuple[list[int], NDArray[np.intp]]:
+        """Their numbers, and each word's first and last."""
         text, places = running_text(words, joined)
         subwords = self._tokenizer.encode(text, add_special_tokens=False)
         # A text of only invisible characters has no subwords.
-        ids, offsets = subwords.ids or self._edges[1:], np.array(subwords.offsets or [(0, 0)])
+        ids, offsets = subwords.ids or self.edges[1:], np.array(subwords.offsets or [(0, 0)])
         first = np.searchsorted(offsets[:, 1], places[:, 0], "right").clip(max=len(ids) - 1)
         last = np.maximum(np.searchsorted(offsets[:, 0], places[:, 1]) - 1, first)
-        return Encoding(self.states(ids), np.stack([first, last], axis=1))
+        return ids, np.stack([first, last], axis=1)
 
     def states(self, ids: Sequence[int]) -> NDArray[np.float16]:
         length, firsts, edges = windows(len(ids), WINDOW, MARGIN)
-        opening, closing = self._edges
+        opening, closing = self.edges
         parts = []
         for done in range(0, len(firsts), self._at_once):
             group = firsts[done : done + self._at_once]

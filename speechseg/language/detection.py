@@ -53,6 +53,17 @@ def evident_language(words: Sequence[Word]) -> str | None:
     return _detected("".join(c for c in text if not c.isalpha() or script_of(c) == script))[0]
 
 
+def likely_language(words: Sequence[Word], usual: str) -> str:
+    """The language that the words plainly show, and otherwise the `usual` one.
+
+    >>> [likely_language([*map(Word, text.split())], "de") for text in ("雨停了", "it is the end of it", "na gut")]
+    ['zh', 'en', 'de']
+    """
+    if evident := evident_language(words):
+        return evident
+    return "en" if usual == "en" or _plainly_english(Counter(token(word.text) for word in _sample(words))) else usual
+
+
 def language_evidence(text: str) -> float:
     """The log-likelihood of the likeliest language over that of the average one. Garbled text has little."""
     scores = [score for _, score in _detector(normalised=False).rank(text)]
@@ -66,9 +77,19 @@ def _sample(words: Sequence[Word]) -> Sequence[Word]:
     return [word for first in firsts for word in words[first : first + STRETCH_WORDS]]
 
 
+def _english_words(counts: Counter[str]) -> int:
+    return sum(counts[word] for word in word_list("en", "common_words"))
+
+
+def _plainly_english(counts: Counter[str]) -> bool:
+    """A short text in another language may hold one or two words that are spelt like English ones."""
+    different = len(counts.keys() & word_list("en", "common_words"))
+    return different >= FEWEST_SIGNS and _english_words(counts) >= ENGLISH_SHARE * counts.total()
+
+
 def _latin_language(text: str, counts: Counter[str]) -> str | None:
     counts = Counter({word: count for word, count in counts.items() if word.replace("'", "").isalpha()})
-    english = sum(counts[word] for word in word_list("en", "common_words"))
+    english = _english_words(counts)
     # Single letters may be English spelt out.
     foreign = {word for word in counts.keys() - stop_words("en") if len(word) > 1}
     if english >= ENGLISH_SHARE * counts.total() or len(foreign) < FEWEST_SIGNS:

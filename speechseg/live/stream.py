@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from speechseg.errors import InputError, Notice, UsageError
 from speechseg.formats.read.assembly.words import is_punctuation, need_no_space
 from speechseg.formats.read.messages import Hypothesis
-from speechseg.language import base_code, evident_language
+from speechseg.language import base_code, likely_language
 from speechseg.live import following
 from speechseg.live.channel import Channel
 from speechseg.live.clock import Clock
@@ -59,9 +59,7 @@ class LiveStream:
         self._tails: dict[str | None, LiveTail] = {}
         self._changed: set[str | None] = set()
         self._openers: dict[str | None, str] = {}
-        self._first_words: list[Word] | None = (
-            [] if not settings.language and base_code(model.language) == "en" else None
-        )
+        self._first_words: list[Word] | None = [] if not settings.language and model.knows("en") else None
         self._next_detection = DETECTION_WORDS[0]
         self._unwarned = True
         self._use_language(settings.language or base_code(model.language))
@@ -277,7 +275,7 @@ class LiveStream:
         words = self._first_words
         if words is None or not (now or len(words) >= self._next_detection):
             return
-        language = evident_language(words) or "en"
+        language = likely_language(words, base_code(self._model.language))
         if language != self.language:
             self._use_language(language)
         self._next_detection = next((count for count in DETECTION_WORDS if count > len(words)), 0)

@@ -16,14 +16,14 @@ def encoder(tiny_checkpoint, own_cache):
     return load_encoder(tiny_checkpoint[0])
 
 
-def exact_states(folder, ids, layers):
-    """RoBERTa's forward pass, written out."""
+def exact_states(folder, ids, layers, update=()):
+    """RoBERTa's forward pass, written out. `update` maps a linear layer's name to what is added to its output."""
     from safetensors.numpy import load_file
 
     weights = {name.removeprefix("roberta."): own for name, own in load_file(folder / "model.safetensors").items()}
 
     def dense(x, name):
-        return x @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]
+        return x @ weights[f"{name}.weight"].T + weights[f"{name}.bias"] + (update[name](x) if name in update else 0)
 
     def norm(x, name):
         x = (x - x.mean(-1, keepdims=True)) / np.sqrt(x.var(-1, keepdims=True) + 1e-5)
@@ -48,6 +48,20 @@ def test_the_int8_copy_computes_the_checkpoints_first_layers(tiny_checkpoint, ow
     ids = np.random.default_rng(0).integers(4, 40, 30).tolist()
     difference = load_encoder(checkpoint).states(ids) - exact_states(folder, [0, *ids, 2], layers)[1:-1]
     assert np.abs(difference).mean() < 0.02
+
+
+def test_an_update_is_added_to_its_layer_and_gets_a_copy_of_its_own(tiny_checkpoint, own_cache, tmp_path, monkeypatch):
+    random, (plain, folder) = np.random.default_rng(1), tiny_checkpoint
+    up, down, bias = (random.normal(0, 0.3, shape).astype(np.float16) for shape in ((32, 3), (3, 64), 32))
+    np.savez(tmp_path / "mine.npz", **{"1.forward_out.up": up, "1.forward_out.down": down, "1.forward_out.bias": bias})
+    monkeypatch.setattr("speechseg.encoder.checkpoint.UPDATES", tmp_path)
+    tuned, ids = replace(plain, update="mine"), random.integers(4, 40, 30).tolist()
+    for checkpoint in (plain, tuned):
+        download_encoder(checkpoint, folder, print)
+    update = {"encoder.layer.1.output.dense": lambda x: x @ down.T @ up.T + bias}
+    expected = exact_states(folder, [0, *ids, 2], 2, update)[1:-1]
+    assert np.abs(load_encoder(tuned).states(ids) - expected).mean() < 0.02
+    assert np.abs(load_encoder(plain).states(ids) - expected).mean() > 0.2
 
 
 @pytest.mark.parametrize("count", [1, WINDOW, WINDOW + 1, 1000])

@@ -5,22 +5,25 @@ import hashlib
 import io
 import pickle
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from speechseg.encoder.checkpoint import XLM_ROBERTA
+from speechseg.encoder.checkpoint import XLM_ROBERTA, Checkpoint
 from speechseg.encoder.encoder import MARGIN, WINDOW, Encoder
 from speechseg.files import atomic_file
+
+PRETRAINED = replace(XLM_ROBERTA, update="")
 
 
 class CachedEncoder(Encoder):
     """Keeps each text's states in a file named by its subwords."""
 
-    def __init__(self, cache: Path) -> None:
-        super().__init__(XLM_ROBERTA.folder)
-        self._cache = cache / f"{XLM_ROBERTA.folder.name}-{WINDOW}-{MARGIN}"
+    def __init__(self, cache: Path, checkpoint: Checkpoint = PRETRAINED) -> None:
+        super().__init__(checkpoint.folder)
+        self._cache = cache / f"{checkpoint.folder.name}-{WINDOW}-{MARGIN}"
 
     def states(self, ids: Sequence[int]) -> NDArray[np.float16]:
         path = self._cache / f"{hashlib.sha256(np.array(ids, np.int32).tobytes()).hexdigest()[:24]}.npy"

@@ -31,7 +31,7 @@ def with_cache(model: Model, cache: Path) -> Model:
     """Most texts are read several times, and a rerun reads them all again."""
 
     class Cached(Large):
-        encoder = CachedEncoder(cache)
+        encoder = CachedEncoder(cache, model.method.checkpoint)
 
     return replace(model, method=Cached(**{field.name: getattr(model.method, field.name) for field in fields(Large)}))
 

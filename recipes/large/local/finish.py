@@ -45,7 +45,7 @@ def main() -> None:
     if not (isinstance(head, Large) and isinstance(english, Neural)):
         parser.error(f"{job.head} is not a large model")
 
-    sets, encoder = dev_sets(job.data / "corpora"), CachedEncoder(job.cache)
+    sets, encoder = dev_sets(job.data / "corpora"), CachedEncoder(job.cache, head.checkpoint)
     dev = [example for examples in sets.values() for example in examples]
     encodings = {text_key(own.gaps): encoder.encode_words(own.gaps.words, own.gaps.language) for own in dev}
     # The head has seen the only training speech that has audio, so the correction is the one fitted beside `english`.

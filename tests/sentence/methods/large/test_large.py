@@ -105,6 +105,12 @@ def test_the_default_is_bundled_for_english_and_large_for_the_rest(as_downloaded
     assert "use --model large" in forced.warnings[0]
 
 
+def test_a_model_adapted_to_one_language_still_tells_others_from_it(trained):
+    german = replace(speechseg.load_model(trained), language="de")
+    texts = {"de": "na gut so", "en": "it is the end of the road and we know it", "zh": "雨停了我们走吧"}
+    assert {speechseg.segment(text, model=german, topics=False).language: text for text in texts.values()} == texts
+
+
 def test_without_the_download_one_line_says_how(trained, own_cache):
     result = speechseg.segment(BARE, language="de", topics=False)
     assert result.model == "bundled"

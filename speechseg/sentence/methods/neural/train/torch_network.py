@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import nn
 from torch.nn import functional
 
@@ -59,6 +60,23 @@ class Tagger(nn.Module):
         return values * functional.dropout(values.new_ones(values.shape[1:]), self.dropout, self.training)
 
 
+def tagging_loss(outputs: torch.Tensor, targets: NDArray[np.int8], comma_weight: float) -> tuple[torch.Tensor, float]:
+    """The mean loss over all the outputs, and that of the boundaries alone."""
+    outputs = outputs.float().flatten(0, 1)
+    ends, commas, capitals = torch.from_numpy(targets).flatten(0, 1).long().T
+    boundary_loss = functional.cross_entropy(outputs[:, :COMMA], ends, ignore_index=-1, reduction="sum")
+    loss = boundary_loss
+    for output, labels, weights in (
+        (COMMA, commas > 0, (commas >= 0) * comma_weight),
+        (CAPITAL, capitals > 0, (capitals >= 0) * CAPITAL_WEIGHT),
+        (CAPITAL + 1, capitals == ACRONYM, (capitals > 0) * CAPITAL_WEIGHT),
+    )[: outputs.shape[1] - COMMA]:
+        loss = loss + functional.binary_cross_entropy_with_logits(
+            outputs[:, output], labels.float(), weights, reduction="sum"
+        )
+    return loss / len(ends), boundary_loss.item() / max(int((ends >= 0).sum()), 1)
+
+
 class Learner:
     """Trains a tagger, with Muon for its matrices and Adam for the rest."""
 
@@ -81,25 +99,14 @@ class Learner:
         """Learn from one batch at `pace` times the full learning rate. Returns the boundary loss."""
         with torch.autocast("cpu", torch.bfloat16, enabled=self.reduced):
             outputs = self.tagger(words, torch.from_numpy(batch[1]))
-        outputs = outputs.float().flatten(0, 1)
-        ends, commas, capitals = torch.from_numpy(batch[2]).flatten(0, 1).long().T
-        boundary_loss = functional.cross_entropy(outputs[:, :COMMA], ends, ignore_index=-1, reduction="sum")
-        loss = boundary_loss
-        for output, labels, weights in (
-            (COMMA, commas > 0, (commas >= 0) * self.comma_weight),
-            (CAPITAL, capitals > 0, (capitals >= 0) * CAPITAL_WEIGHT),
-            (CAPITAL + 1, capitals == ACRONYM, (capitals > 0) * CAPITAL_WEIGHT),
-        )[: outputs.shape[1] - COMMA]:
-            loss = loss + functional.binary_cross_entropy_with_logits(
-                outputs[:, output], labels.float(), weights, reduction="sum"
-            )
-        (loss / len(ends)).backward()
+        loss, boundary_loss = tagging_loss(outputs, batch[2], self.comma_weight)
+        loss.backward()
         nn.utils.clip_grad_norm_(self.tagger.parameters(), 1.0)
         for rate, optimiser in self.optimisers:
             optimiser.param_groups[0]["lr"] = rate * pace
             optimiser.step()
             optimiser.zero_grad()
-        return boundary_loss.item() / max(int((ends >= 0).sum()), 1)
+        return boundary_loss
 
     def weights(self) -> dict[str, Floats]:
         return {name: values.numpy().copy() for name, values in self.tagger.state_dict().items()}
