@@ -20,7 +20,7 @@ from speechseg.tokens import token
 from speechseg.transcript import Sentence, Word
 
 # The model is run as soon as a word and the pause after it outlast the word's nominal length by this many seconds.
-LONG_PAUSE = 0.5
+LONG_PAUSE = 0.6
 # The model reads this many decided words again, since their states may have come from before their next words did.
 REREAD_WORDS = 2
 # Silence counts as a word heard for each so many seconds. It is looked at in steps, and in the end closes anything.
@@ -127,7 +127,7 @@ class Channel:
             if labels[at] == NONE or end[at] == 1 or not waits[at]:
                 return bool(end[at] == 1)
             stray = waits[at] < rule.delay and _may_be_stray(reading.words[first + at : -1], waits[at])
-            return rule.accepts(leads[at] - least, waits[at]) and not stray
+            return rule.accepts(leads[at] - least, waits[at], words_after[at] > 0) and not stray
 
         if closing:
             labels[-1] = QUESTION if rows[count - 1, QUESTION] > rows[count - 1, STATEMENT] else STATEMENT

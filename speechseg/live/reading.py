@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from speechseg.live import finished
+from speechseg.live.finished import Calibration, calibration
 from speechseg.models import Model
-from speechseg.prosody.table import GapTable
+from speechseg.prosody.table import Column, GapTable
 from speechseg.prosody.timeline import Timeline
 from speechseg.prosody.timing import timing_columns
 from speechseg.render.text import display_forms
@@ -19,7 +19,6 @@ from speechseg.sentence.decode.decoder import Labels, SentenceOptions, weigh
 from speechseg.sentence.decode.layout import with_layout
 from speechseg.sentence.decode.marks import Marks
 from speechseg.sentence.method import STATEMENT, Posteriors, Prediction
-from speechseg.tokens import token
 from speechseg.transcript import Word
 
 if TYPE_CHECKING:
@@ -66,6 +65,7 @@ class WindowReader:
     model: Model
     options: SentenceOptions
     language: str
+    finished: Calibration = field(default_factory=calibration)
 
     @cached_property
     def threshold(self) -> float:
@@ -84,17 +84,18 @@ class WindowReader:
     ) -> list[Guess]:
         """For the last `count` words, which `silence` has followed so far. `state` is that of the word before them."""
         words, (others, audio) = words[-max(HISTORY_WORDS, count) :], surroundings
-        extended = [*words, _next_word(words[-1], silence)]
-        timeline = Timeline.of(extended)
-        columns = timing_columns(timeline, [token(word.text) for word in extended], others)
+        following = _next_word(words[-1], silence)
+        columns: dict[str, Column] = {}
+        gaps, timeline = GapTable(words, columns, words[0].channel, self.language), Timeline.of([*words, following])
+        measured = timing_columns(timeline, [*gaps.tokens, following.text], others)
         if audio is not None and self._uses_audio:
-            columns |= audio.columns(timeline, others)
-        gaps = GapTable(words, {name: values[:-1] for name, values in columns.items()}, words[0].channel, self.language)
+            measured |= audio.columns(timeline, others)
+        columns.update((name, values[:-1]) for name, values in measured.items())
         found, states = self.model.method.predict_last(gaps, count, state)
         commas = [None] * count if found.commas is None else found.commas.tolist()
         rows = found.posteriors.tolist()
         if "pause" in self._columns:
-            rows[-1] = finished.calibration().posteriors(rows[-1], silence)
+            rows[-1] = self.finished.posteriors(rows[-1], silence)
         return [Guess(rows[at], commas[at], found.spellings.get(at), states[at]) for at in range(count)]
 
     def read(self, words: Sequence[Word], guesses: Sequence[Guess], silence: float) -> Reading:
@@ -108,6 +109,8 @@ class WindowReader:
         marks = Marks.of(words, self.language, prose=False)
         if not self.model.knows(self.language):
             prediction = with_layout(prediction, words, marks, self.options, self.model.threshold, self.language)
+        if not _has_evidence(words, marks):
+            return Reading(words, prediction, marks, prediction.posteriors)
         hears_turns = "speaker_change" in self._columns
         use, weights = self.options.marks, self.model.mark_weights
         weighed = weigh(prediction.posteriors, words, marks, use, self.threshold, hears_turns, weights)
@@ -118,6 +121,13 @@ class WindowReader:
         labels = np.append(labels, np.int8(STATEMENT))
         use = self.options.marks
         return display_forms(reading.words, labels, reading.prediction, reading.marks, use, self.language)[:-1]
+
+
+def _has_evidence(words: Sequence[Word], marks: Marks) -> bool:
+    """Whether `weigh` could change anything. It costs a tenth of a run, and many recognisers give it nothing."""
+    speaker = words[0].speaker
+    marked = np.count_nonzero(marks.ends | marks.lost | marks.false_stops | marks.commas)
+    return bool(marked) or any(word.closes or word.speaker != speaker for word in words)
 
 
 def _next_word(last: Word, silence: float) -> Word:

@@ -1,22 +1,54 @@
-"""Topic changes in a live stream: the offline method, run now and then on the latest sentences."""
+"""Topic changes in a live stream: the offline prior and lexical score, with a search that cannot look far ahead.
 
+The offline search shares out a count over a whole recording, and on a window it cuts whatever the evidence. Here each
+gap's odds are instead set against those of the stream so far, and a change is a peak that holds enough of them.
+"""
+
+import math
 from collections import deque
 from collections.abc import Mapping
-from dataclasses import replace
-from itertools import accumulate
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 from typing import Any
 
+import numpy as np
+
 from speechseg.errors import UsageError
-from speechseg.topic import TopicDocument, TopicOptions, segment_topics
+from speechseg.topic import TopicDocument, TopicOptions
+from speechseg.topic.arrays import Floats, Indices
+from speechseg.topic.cues.collect import collect_cues
+from speechseg.topic.cues.unsupervised import unsupervised_log_odds
+from speechseg.topic.discourse import HORIZON_WORDS, Discourse
+from speechseg.topic.methods.speech import UNSUPERVISED
+from speechseg.topic.prior.model import Prior, bundled_prior
+from speechseg.topic.scores import dcm
+from speechseg.topic.titles.naming import Namer
 from speechseg.transcript import Sentence, Topic
 
-# The method sees this many words before those in which a change may still be announced.
-PAST_WORDS = 2000
-# It is run this many times within the delay. A change is announced by one of the last two runs that see it in time.
-RUNS = 3
-# On a short stretch the default method finds too many changes, so only those that it is this sure of are announced.
-# Chosen on the dev sets of AMI and of three kinds of programme.
-LEAST_CONFIDENCE = 0.5
+# The prior and the lexical score see this many words before the gaps that are being judged.
+PAST_WORDS = 1000
+# The odds are scaled so that USUAL_WORDS hold one change on average. A change is the best gap within PEAK_WORDS, if the
+# gaps within NEAR_WORDS of it hold LEAST_CHANGES. The lexical score has LEXICAL_SHARE of its offline weight. All were
+# chosen on the dev sets of AMI, ICSI and seven kinds of programme.
+USUAL_WORDS, PEAK_WORDS, NEAR_WORDS, LEAST_CHANGES, LEXICAL_SHARE = 1000, 100, 50, 0.22, 0.5
+# One very clear change adds no more than this many to the average, or it would hide those after it.
+MOST_CHANGES = 4
+# No topic starts among the last so many words of a stream.
+FEWEST_WORDS = 30
+REMEMBERED_TITLES = 20
+
+
+@dataclass
+class _Mean:
+    """A running mean that forgets over HORIZON_WORDS."""
+
+    total: float = 0.0
+    weight: float = 0.0
+
+    def add(self, total: float, weight: float, words: int) -> float:
+        kept = math.exp(-words / HORIZON_WORDS)
+        self.total, self.weight = kept * self.total + total, kept * self.weight + weight
+        return self.total / self.weight
 
 
 class TopicWatcher:
@@ -25,51 +57,95 @@ class TopicWatcher:
     def __init__(self, options: TopicOptions, prior: Mapping[str, Any] | None, delay: int) -> None:
         if options.chapters is not None or options.subtopics or options.max_duration or options.min_count > 1:
             raise UsageError("given chapters, subtopics, a longest topic and a least count need the whole recording")
-        # The edges of the held sentences are not a meeting's opening and close.
-        self._options = replace(options, min_duration=None, without=(*options.without, "position"))
-        self._least_confidence = LEAST_CONFIDENCE / options.granularity if options.method == "speech" else 0.0
-        self._prior, self._delay = prior, delay
-        self._shortest = options.min_duration or 0.0
+        if options.method != "speech" or options.events is not None or options.llm:
+            raise UsageError("live topics have only the default method, with no events and no language model")
+        self._options, self._delay = options, delay
+        self._prior = bundled_prior() if prior is None else Prior.from_json(prior)
         self._sentences: deque[Sentence] = deque()
-        self._dropped = self._held_words = self._words = self._words_at_run = 0
-        self._current: Topic | None = None
-        self._current_word = 0
+        self._count = self._dropped = 0
+        self._first_word = self._words = self._judged = self._current_word = 0
+        """These are places among the stream's words."""
+        self._announced: deque[Topic] = deque(maxlen=REMEMBERED_TITLES)
+        self._programme = _Mean()
+        self._means: dict[object, tuple[_Mean, _Mean]] = {}
+        """The usual lexical score and odds, for each set of the prior's weights, since each has its own scale."""
 
     def add(self, sentence: Sentence, language: str) -> list[Topic]:
         self._sentences.append(sentence)
-        self._held_words += len(sentence.words)
         self._words += len(sentence.words)
-        while self._held_words - len(self._sentences[0].words) > PAST_WORDS + self._delay:
-            self._held_words -= len(self._sentences.popleft().words)
+        while self._first_word + len(self._sentences[0].words) < self._judged - PAST_WORDS:
+            self._first_word += len(self._sentences.popleft().words)
             self._dropped += 1
-        step = self._delay // RUNS
-        if self._words - self._words_at_run < step or self._words < self._delay - step:
-            return []
-        return self._run(language, fewest_after=self._delay - 2 * step, most_after=self._delay + len(sentence.words))
+        return self._run(language, self._words - self._delay // 2) if self._words - self._judged >= self._delay else []
 
     def flush(self, language: str) -> list[Topic]:
-        return self._run(language, 1, self._delay) if self._sentences else []
+        return self._run(language, self._words - FEWEST_WORDS) if self._sentences else []
 
-    def _run(self, language: str, fewest_after: int, most_after: int) -> list[Topic]:
-        self._words_at_run = self._words
+    def _run(self, language: str, until: int) -> list[Topic]:
+        """Judge the gaps before the sentences that start up to that word."""
         held = list(self._sentences)
         # Channels finish their sentences out of order.
         order = sorted(range(len(held)), key=lambda place: held[place].start or 0.0)
         document = TopicDocument("live", [held[place] for place in order], language=language)
-        [result] = segment_topics([document], self._options, self._prior)
-        first_words = list(accumulate((len(s.words) for s in held), initial=self._words - self._held_words))
-        announced = []
-        for topic in result.topics:
-            place = order[topic.first_sentence] if self._current else 0
-            word = first_words[place]
-            if self._current is not None and not (
-                topic.first_sentence > 0
-                and (topic.confidence or 0.0) >= self._least_confidence
-                and fewest_after <= self._words - word <= most_after
-                and word - self._current_word >= self._delay // RUNS
-                and (topic.start or 0.0) - (self._current.start or 0.0) >= self._shortest
-            ):
-                continue
-            self._current, self._current_word = replace(topic, first_sentence=self._dropped + place, end=None), word
-            announced.append(self._current)
-        return announced
+        discourse = Discourse(document, self._options.stop_list, self._options.stemmer)
+        words = np.array([*accumulate((len(sentence.words) for sentence in held), initial=self._first_word)])[order]
+        judged = np.flatnonzero((words[1:] > self._judged) & (words[1:] <= until)) + 1
+        starts: dict[int, float | None] = {} if self._announced else {0: None}
+        last_start = (self._announced[-1] if self._announced else discourse.sentences[0]).start or 0.0
+        radius = min(PEAK_WORDS, self._delay // 4)
+        for gap, changes in self._peaks(discourse, judged, until - self._judged, radius) if len(judged) else ():
+            start = discourse.sentences[gap].start or 0.0
+            if words[gap] - self._current_word >= radius and start - last_start >= (self._options.min_duration or 0):
+                starts[gap], self._current_word, last_start = round(-math.expm1(-changes), 3), int(words[gap]), start
+        self._judged = max(self._judged, until)
+        if not starts:
+            return []
+        namer, spans = Namer(discourse), list(pairwise(sorted({0, *starts, len(held)})))
+        namer.taken.update(topic.title.casefold() for topic in self._announced)
+        topics = []
+        for number, ((gap, _), (title, keywords)) in enumerate(zip(spans, namer.name(spans), strict=True), 1):
+            if gap in starts:
+                self._count += 1
+                # Failing a title, the namer numbers a topic within the window.
+                title = f"Topic {self._count}" if title == f"Topic {number}" else title
+                first, start = self._dropped + order[gap] if gap else 0, discourse.sentences[gap].start
+                topics.append(Topic(first, title, start, None, keywords, starts[gap]))
+        self._announced += topics
+        return topics
+
+    def _peaks(self, discourse: Discourse, judged: Indices, words: int, radius: int) -> list[tuple[int, float]]:
+        """Those of the judged gaps that are changes, each with the expected number of changes near it."""
+        place = discourse.word_offsets
+        gaps = np.flatnonzero((place >= place[judged[0]] - PEAK_WORDS) & (place <= place[judged[-1]] + PEAK_WORDS))
+        # A piece that was cut for length ends no topic.
+        gaps = np.array(
+            [gap for gap in gaps if 0 < gap < len(discourse) and discourse.sentences[gap - 1].complete], int
+        )
+        own = np.isin(gaps, judged)
+        if not own.any():
+            return []
+        changes, place, found = self._changes(discourse, gaps, own, words), place[gaps], []
+        for at in np.flatnonzero(own).tolist():
+            distance = np.abs(place - place[at])
+            near = float(changes[distance <= NEAR_WORDS].sum())
+            if changes[at] >= changes[distance <= radius].max() and near * self._options.granularity >= LEAST_CHANGES:
+                found.append((int(gaps[at]), near))
+        return found
+
+    def _changes(self, discourse: Discourse, gaps: Indices, own: np.ndarray, words: int) -> Floats:
+        """The expected number of changes at each gap. Those marked `own` cover `words`, and join the averages."""
+        # The edges of a window are not a meeting's opening and close, and one monologue makes it no programme.
+        cues = collect_cues(discourse).without((*self._options.without, "position"))
+        cues = replace(cues, programme=self._programme.add(cues.programme * words, words, words) > 0.5)
+        weights = None if self._options.unsupervised else self._prior.weights_for(cues)
+        prior = unsupervised_log_odds(discourse, cues) if weights is None else self._prior.log_odds(discourse, cues)
+        balance = UNSUPERVISED if weights is None else weights.balance
+        terms = discourse.terms
+        score = dcm(self._options.theta0 or balance.theta0, discourse.term_count, len(terms))
+        splits = [score.of(terms[:cut]) + score.of(terms[cut:]) for cut in discourse.term_offsets[gaps]]
+        lexical = (np.array(splits) - score.of(terms)) * LEXICAL_SHARE / balance.weight
+        usual_lexical, usual_odds = self._means.setdefault(weights, (_Mean(), _Mean()))
+        lexical -= usual_lexical.add(lexical[own].sum(), own.sum(), words)
+        odds = np.exp(np.clip(prior[gaps] + lexical, -200, 200))
+        most = MOST_CHANGES * USUAL_WORDS * usual_odds.total / usual_odds.weight if usual_odds.weight else np.inf
+        return odds / (USUAL_WORDS * usual_odds.add(min(odds[own].sum(), most), words, words))

@@ -5,11 +5,13 @@ import math
 # An end is final once its log-odds exceed the threshold's by MARGIN · (1 - wait / delay)². A gap is given up once they
 # fall short by MARGIN · (1 - wait / delay). All the figures here were chosen on Earnings-21 dev.
 MARGIN = 2.0
+# Silence, unlike words, does not settle a doubt. So an end with no word after it needs this much more, however long.
+SILENCE_MARGIN = 1.5
 # As a share of the delay, the fewest words after which the model is run again for a doubtful end.
 SECOND_LOOK = 3 / 8
 # The mean wait is held under MEAN_WAIT of the delay. While that of the last hundred or so ends is longer, the margin is
-# halved and the model is run after HURRIED_RUN of the delay at the latest.
-MEAN_WAIT, FIRST_MEAN_WAIT, REMEMBERED_ENDS, HURRIED_RUN = 0.48, 0.44, 100, 5 / 8
+# quartered and the model is run after HURRIED_RUN of the delay at the latest.
+MEAN_WAIT, FIRST_MEAN_WAIT, REMEMBERED_ENDS, HURRIED_RUN = 0.48, 0.44, 100, 1 / 2
 
 
 class WaitRule:
@@ -19,8 +21,8 @@ class WaitRule:
         self.delay = delay
         self._mean_share = FIRST_MEAN_WAIT
 
-    def accepts(self, lead: float, wait: float) -> bool:
-        return lead >= self._margin * max(1 - wait / self.delay, 0) ** 2
+    def accepts(self, lead: float, wait: float, words_follow: bool = True) -> bool:
+        return lead >= self._margin * max(1 - wait / self.delay, 0) ** 2 + (0 if words_follow else SILENCE_MARGIN)
 
     def rejects(self, lead: float, wait: float) -> bool:
         return wait >= self.delay or (wait > 1 and lead < -MARGIN * (1 - wait / self.delay))
@@ -45,4 +47,4 @@ class WaitRule:
 
     @property
     def _margin(self) -> float:
-        return MARGIN / 2 if self._hurried else MARGIN
+        return MARGIN / 4 if self._hurried else MARGIN

@@ -59,17 +59,18 @@ def test_the_tail_has_no_end_mark_and_says_whether_the_speaker_has_finished(live
         assert tail.text.replace(",", "") == text.capitalize()
         stream.advance(stream.time + 0.25)
         tails.append(stream.tail())
-    assert tails[0].finished < 0.1 and tails[1].finished > 0.3
+        assert tail.finished < tails[-1].finished
+    assert tails[0].finished < 0.5 < tails[1].finished
 
 
 def test_silence_closes_a_finished_sentence_soon_and_an_unfinished_one_late(live, spoken):
     waits = []
-    for text in ("thank you very much for coming today", "and then we went over to the"):
+    for text in ("thank you very much for coming today", "good morning and welcome to the"):
         stream = live()
         assert not texts(stream.feed(spoken(text)))
         waits.append(next(wait for wait in np.arange(0.1, 6, 0.1) if texts(stream.advance(stream.time + wait))))
         assert stream.tail().text == "" and stream.flush() == []
-    assert waits[0] < 1.5 < waits[1] <= channel.LONGEST_SILENCE + 0.11
+    assert waits[0] < 1.2 and 2 < waits[1] <= channel.LONGEST_SILENCE + 0.11
 
 
 def test_the_recogniser_s_own_mark_is_final_at_once_but_a_title_s_is_not(live, spoken):
@@ -211,8 +212,18 @@ def test_a_topic_is_announced_with_its_title_within_the_delay(live, spoken):
     events = [event for first in range(0, len(words), 11) for event in stream.feed(words[first : first + 11])]
     topics = {event.topic.first_sentence: event for event in events if isinstance(event, LiveTopic)}
     assert {0, 70} <= topics.keys() and len(topics) <= 4
-    assert topics[70].heard - 70 * 11 <= 300 + 11
+    # One sentence is under way at the delay, and it is final only with the next burst.
+    assert topics[70].heard - 70 * 11 <= 300 + 2 * 11
     assert set(subjects[1].split()) & set(topics[70].topic.keywords)
+
+
+def test_a_stream_with_no_evidence_for_the_decoder_would_gain_nothing_from_it(live, finals, demo, monkeypatch):
+    words = [Word(word.text.lower(), word.start, word.end) for word in demo.words[:80]]
+    skipping = finals(live({"marks": "hint"}), words)
+    monkeypatch.setattr(reading, "_has_evidence", lambda *_: True)
+    weighing = finals(live({"marks": "hint"}), words)
+    assert texts(skipping) == texts(weighing)
+    assert [e.sentence.confidence for e in skipping] == pytest.approx([e.sentence.confidence for e in weighing])
 
 
 def test_a_wrong_delay_is_refused(live):

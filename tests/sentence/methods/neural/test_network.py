@@ -27,6 +27,15 @@ def test_numpy_gives_the_outputs_of_torch_for_the_bundled_weights(count):
     np.testing.assert_allclose(network.outputs(network.embed(rows), cues), expected, atol=2e-3)
 
 
+def test_resuming_from_a_word_s_state_gives_the_outputs_of_the_whole():
+    network = load_model(None).method.network
+    rows, cues = inputs(30, len(network.weights["embedding"]))
+    words = network.embed(rows)
+    whole, states = network.resume(words, cues, None)
+    np.testing.assert_allclose(whole, network.outputs(words, cues), atol=1e-5)
+    np.testing.assert_allclose(network.resume(words[21:], cues[21:], states[20])[0], whole[21:], atol=1e-4)
+
+
 class Echo(Network):
     """Answers with each word's own row, and with its distance from the edges of its window."""
 

@@ -1,0 +1,41 @@
+import random
+from dataclasses import replace
+from itertools import accumulate
+
+import numpy as np
+import pytest
+
+from speechseg.live.finished import Calibration
+from speechseg.live.waiting import WaitRule
+
+
+@pytest.mark.parametrize("delay", [1, 2, 8, 50])
+def test_every_gap_is_decided_within_the_delay_and_by_the_threshold(delay):
+    choose, rule = random.Random(delay), WaitRule(delay)
+    for lead in [choose.gauss(0, 2) for _ in range(300)]:
+        wait = 1
+        while not rule.accepts(lead, wait) and not rule.rejects(lead, wait):
+            words = rule.next_look(lead, wait)
+            assert words >= 1
+            wait += words
+        assert wait <= delay and rule.accepts(lead, wait) == (lead >= 0)
+        rule.note(wait)
+
+
+def test_a_clear_end_goes_at_once_and_a_doubtful_one_waits():
+    rule = WaitRule(8)
+    assert [next(wait for wait in range(1, 9) if rule.accepts(lead, wait)) for lead in (3, 0.6, 0.01)] == [1, 4, 8]
+
+
+def test_the_mean_wait_comes_under_half_the_delay_when_no_pause_prompts_a_run(live, finals, demo):
+    words = [replace(word, start=at * 0.25, end=(at + 1) * 0.25) for at, word in enumerate(demo.words * 3)]
+    events = finals(live(), words)
+    waits = [e.heard - stop for e, stop in zip(events, accumulate(len(e.sentence.words) for e in events), strict=True)]
+    assert max(waits) <= 8 and np.mean(waits[-len(waits) // 3 :]) < 4 < np.mean(waits[:25])
+
+
+def test_calibration_keeps_certainty_and_the_share_of_questions():
+    calibration = Calibration(0.5, [0.0, 1.0], [0.0, 2 * np.log(3)])
+    # The odds of 1/4 become 1/2, and are then trebled.
+    assert calibration.posteriors([0.8, 0.15, 0.05], 0.5) == pytest.approx([0.4, 0.45, 0.15])
+    assert calibration.posteriors([1.0, 0.0, 0.0], 9) == [1.0, 0.0, 0.0]
