@@ -52,12 +52,14 @@ class Neural(NetworkMethod):
         """Adapts the network in `options.trained` if there is one, and otherwise starts from nothing."""
         from speechseg.sentence.methods.neural.train.finishing import calibrated, with_audio_correction
         from speechseg.sentence.methods.neural.train.fitting import WordNetwork, fit_network, marks_learnt
+        from speechseg.sentence.methods.neural.train.passage import passages_of
 
         base, allowed = cls.base(options), frozenset(options.columns)
         start = WordNetwork(base.network, base.vocabulary, base.usual_stretch) if base else None
-        fitted, columns = fit_network(train, options, start)
+        passages = passages_of(train)
+        fitted, columns = fit_network(train, passages, options, start)
         language = options.language if "lexical" in options.groups else None
-        method = cls(*fitted, language, *marks_learnt(train), timing_columns=columns)
+        method = cls(*fitted, language, *marks_learnt(train, passages), timing_columns=columns)
         if base is not None:
             method = method._inheriting(base, allowed)
         return calibrated(with_audio_correction(method, train, allowed), dev)

@@ -74,6 +74,13 @@ class Vocabulary:
         new = [word for word in words if word not in self._word_rows]
         return Vocabulary([*self.words, *new], first * (self.first_pair_row + len(new)) + second)
 
+    def rows_in(self, other: Vocabulary) -> NDArray[np.int64]:
+        """For each row of this table, the row that `other` would use in its place."""
+        known = [other._word_rows.get(word, UNKNOWN) for word in self.words]
+        rows = np.array([*range(RESERVED + PIECE_ROWS), *known], np.int64)
+        first, second = np.divmod(self.pairs, self.first_pair_row)
+        return np.append(rows, other._pair_rows(rows[first] * other.first_pair_row + rows[second]))
+
     @property
     def first_pair_row(self) -> int:
         return RESERVED + PIECE_ROWS + len(self.words)
@@ -96,11 +103,14 @@ class Vocabulary:
         known = self._word_rows
         table = [(known.get(word, UNKNOWN), *_pieces(word), NOTHING) for word in map(entry, numbers)]
         rows = np.array(table, np.int64).reshape(-1, PIECES + 2)[kinds]
-        if len(self.pairs) and len(rows):
-            keys = self._pair_keys(rows[:, WORD_COLUMN])
-            at = np.searchsorted(self.pairs, keys).clip(max=len(self.pairs) - 1)
-            rows[:-1, PAIR_COLUMN] = np.where(self.pairs[at] == keys, self.first_pair_row + at, NOTHING)
+        rows[:-1, PAIR_COLUMN] = self._pair_rows(self._pair_keys(rows[:, WORD_COLUMN]))
         return rows
+
+    def _pair_rows(self, keys: NDArray[np.int64]) -> NDArray[np.int64]:
+        if not len(self.pairs):
+            return np.full_like(keys, NOTHING)
+        at = np.searchsorted(self.pairs, keys).clip(max=len(self.pairs) - 1)
+        return np.where(self.pairs[at] == keys, self.first_pair_row + at, NOTHING)
 
     def _pair_keys(self, word_rows: NDArray[np.int64]) -> NDArray[np.int64]:
         return word_rows[:-1] * self.first_pair_row + word_rows[1:]

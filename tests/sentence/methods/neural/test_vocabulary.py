@@ -24,3 +24,10 @@ def test_new_words_leave_the_old_words_and_pairs_in_order():
     np.testing.assert_array_equal(after[:, :PAIR_COLUMN], before[:, :PAIR_COLUMN])
     np.testing.assert_array_equal(after[:-1, PAIR_COLUMN], before[:-1, PAIR_COLUMN] + 1)
     assert new.rows(["zebra"])[0, WORD_COLUMN] == old.first_pair_row
+
+
+def test_each_row_of_a_larger_vocabulary_stands_for_the_row_that_the_old_one_used():
+    random = np.random.default_rng(0)
+    text = random.choice(list("abcdefgh"), 4000).tolist()
+    old, new = Vocabulary.count([(text[:2000], 1)], 5, 12), Vocabulary.count([(text, 1)], 8, 64)
+    np.testing.assert_array_equal(new.rows_in(old)[new.rows(text)], old.rows(text))

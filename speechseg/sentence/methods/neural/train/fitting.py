@@ -17,7 +17,7 @@ from speechseg.sentence.methods.neural.train.finishing import has_any
 from speechseg.sentence.methods.neural.train.loop import Curriculum, TrainingSource, learn
 from speechseg.sentence.methods.neural.train.passage import Passage, passages_of
 from speechseg.sentence.methods.neural.train.voices import usual_stretches, voices_of
-from speechseg.sentence.methods.neural.vocabulary import UNKNOWN, Vocabulary
+from speechseg.sentence.methods.neural.vocabulary import Vocabulary
 from speechseg.tokens import token
 
 MOST_WORDS, MOST_PAIRS = 24_000, 40_000
@@ -39,21 +39,23 @@ def input_columns(passages: Sequence[Passage], options: TrainOptions, adapting: 
 
 
 def fit_network(
-    train: Sequence[Example], options: TrainOptions, base: WordNetwork | None
+    train: Sequence[Example], passages: Sequence[Passage], options: TrainOptions, base: WordNetwork | None
 ) -> tuple[WordNetwork, frozenset[str]]:
-    """The network, and the columns that it was shown."""
-    passages, extra = passages_of(train), passages_of(options.extra_text)
+    """The network, and the columns that it was shown. `passages` are those of `train`."""
+    extra = passages_of(options.extra_text)
     allowed, columns = frozenset(options.columns), input_columns(passages, options, base is not None)
     reads = "lexical" in options.groups
     if not reads and not any(has_any(example, allowed) for example in train):
         raise InputError(f"the training data has no features of these groups: {', '.join(sorted(options.groups))}")
 
     vocabulary = Vocabulary.count(
-        [(passage.tokens.tolist(), 1.0) for passage in passages + extra], MOST_WORDS, MOST_PAIRS
+        [(passage.tokens.tolist(), 1.0) for passage in (*passages, *extra)], MOST_WORDS, MOST_PAIRS
     )
     usual, start = usual_stretches(passages, vocabulary), None
     if base is not None:
-        vocabulary, usual, start = _enlarged(base, vocabulary.words)
+        vocabulary = base.vocabulary.extended(vocabulary.words)
+        usual = np.pad(base.usual_stretch, (0, len(vocabulary) - len(base.vocabulary)))
+        start = weights_for(vocabulary, base)
     wordless_share = TrainingSource.wordless_share if reads else 1
     sources = [TrainingSource(passages, wordless_share=wordless_share)]
     if extra and reads:
@@ -66,20 +68,16 @@ def fit_network(
     return WordNetwork(unpack(pack(network)), vocabulary, usual), columns
 
 
-def marks_learnt(train: Sequence[Example]) -> tuple[bool, dict[str, str] | None]:
+def marks_learnt(train: Sequence[Example], passages: Sequence[Passage]) -> tuple[bool, dict[str, str] | None]:
     """Whether the examples teach commas, and their unusual spellings if they teach capitals."""
-    passages = passages_of(train)
     spellings = unusual_spellings(_capitalised(train)) if has_labels(passages, "capitals") else None
     return has_labels(passages, "commas"), spellings
 
 
-def _enlarged(base: WordNetwork, words: Sequence[str]) -> tuple[Vocabulary, Floats, dict[str, Floats]]:
-    """The base network with rows for new words, which start out as the unknown word that they were."""
-    vocabulary = base.vocabulary.extended(words)
-    embedding, old = base.network.weights["embedding"], base.vocabulary.first_pair_row
-    added = vocabulary.first_pair_row - old
-    embedding = np.concatenate([embedding[:old], embedding[[UNKNOWN] * added], embedding[old:]])
-    return vocabulary, np.pad(base.usual_stretch, (0, added)), {**base.network.weights, "embedding": embedding}
+def weights_for(vocabulary: Vocabulary, base: WordNetwork) -> dict[str, Floats]:
+    """The base's weights with another vocabulary, whose new words start out as the unknown word that they were."""
+    weights = base.network.weights
+    return {**weights, "embedding": weights["embedding"][vocabulary.rows_in(base.vocabulary)]}
 
 
 def has_labels(passages: Sequence[Passage], labels: str) -> bool:

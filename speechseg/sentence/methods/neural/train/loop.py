@@ -30,7 +30,7 @@ from speechseg.sentence.methods.neural.vocabulary import (
     hidden_rows,
 )
 
-WINDOW = 96
+WINDOW, SHORT_WINDOW = 96, 24
 # A short run takes smaller batches, so that it still makes about this many steps.
 FEWEST_WINDOWS, MOST_WINDOWS, WANTED_STEPS = 6, 48, 600
 # Variation and the features that describe a speaker's style are worked out over stretches of this many words.
@@ -81,18 +81,25 @@ class Curriculum:
     voices: Sequence[tuple[float, Sequence[Voice]]] = ()
     """Groups of voices, each with its share."""
     columns: frozenset[str] = INPUT_COLUMNS
+    deliberate_share: float = 0.0
+    """How often a borrowed voice is made `deliberate`."""
+    short_share: float = 0.0
+    """How often a batch is cut into the short windows that a live stream gives."""
 
     def batches(self, count: int, size: int, random: Generator) -> Iterator[Windows]:
         def draw(late: float) -> Windows:
             shares = np.array([(1 - late) * source.early_share + late * source.late_share for source in self.sources])
             return self._windows(self.sources[random.choice(len(shares), p=shares / shares.sum())], random)
 
-        return shuffled_batches(draw, count, size, random)
+        for batch in shuffled_batches(draw, count, size, random):
+            yield _shortened(batch) if self.short_share and random.random() < self.short_share else batch
 
     def _windows(self, source: TrainingSource, random: Generator) -> Windows:
         passage = source.stretch(random)
         if self.voices and random.random() < source.voiced_share:
             voice = draw_voice(self.voices, random)
+            if self.deliberate_share and random.random() < self.deliberate_share:
+                voice = voice.deliberate(random)
             passage = voice.hesitate(passage, random)
             rows = self.vocabulary.rows(passage.tokens.tolist())
             passage = voice.say(passage, self.usual_stretch[rows[:, WORD_COLUMN]], random)
@@ -116,6 +123,13 @@ class Curriculum:
             rows[forgotten | np.roll(forgotten, -1) | (random.random(len(rows)) < PAIR_DROPOUT), PAIR_COLUMN] = NOTHING
         at = cut_windows(len(rows), random)
         return rows[at], values[at], targets[at]
+
+
+def _shortened(batch: Windows) -> Windows:
+    """Each window in several pieces, whose last word does not know the next."""
+    rows, values, targets = (np.concatenate(np.split(part, WINDOW // SHORT_WINDOW), axis=1) for part in batch)
+    rows[-1, :, PAIR_COLUMN] = NOTHING
+    return rows, values, targets
 
 
 def cut_windows(words: int, random: Generator) -> NDArray[np.intp]:

@@ -25,6 +25,8 @@ INSIDE, AT_COMMA, AT_END, BEFORE_FILLER, AT_FILLER = range(5)
 COMMA_SHARE = 0.08
 FEWEST_ENDS = 25
 VOICE_WORDS = 1500
+# By position, the most gaps at which a deliberate speaker pauses as at an end.
+DELIBERATE_SHARES = {INSIDE: 0.08, AT_COMMA: 1.0}
 
 
 def _stretches(passage: Passage) -> NDArray[np.floating]:
@@ -73,6 +75,15 @@ class Voice:
             return None
         rate = float(np.mean(positions == AT_FILLER))
         return cls(tuple(own if len(own) else samples[AT_COMMA] for own in samples), rate)
+
+    def deliberate(self, random: Generator) -> Voice:
+        """This speaker dictating, lecturing or reading verse: many pauses inside sentences are as long as at ends."""
+        samples, at_end = list(self.samples), self.samples[AT_END]
+        for position, most in DELIBERATE_SHARES.items():
+            own = samples[position] = samples[position].copy()
+            slowed = random.random(len(own)) < random.uniform(0, most)
+            own[slowed] = random.choice(at_end, slowed.sum())
+        return replace(self, samples=tuple(samples))
 
     def hesitate(self, passage: Passage, random: Generator) -> Passage:
         """The text with this speaker's share of fillers, which come most often where a clause starts."""

@@ -3,10 +3,12 @@ import pytest
 
 from speechseg.prosody.timeline import Timeline
 from speechseg.sentence.method import NONE, STATEMENT
+from speechseg.sentence.methods.neural.train.loop import Curriculum, TrainingSource
 from speechseg.sentence.methods.neural.train.passage import Passage, one_microphone, passages_of
 from speechseg.sentence.methods.neural.train.vary_times import vary_times
 from speechseg.sentence.methods.neural.train.vary_words import without, written_forms
 from speechseg.sentence.methods.neural.train.voices import Voice
+from speechseg.sentence.methods.neural.vocabulary import NOTHING, PAIR_COLUMN, Vocabulary
 from speechseg.tokens import token
 from speechseg.transcript import Word
 
@@ -58,3 +60,26 @@ def test_a_borrowed_voice_pauses_where_its_owner_did():
     text = passage("well, it rained all day. we left. fine")
     spoken = Voice.of(owner[:-1], np.zeros(199), random).say(text, np.zeros(len(text)), random)
     np.testing.assert_allclose(spoken.pauses, [0.2, 0, 0, 0, 0.7, 0, 0.7, 0], atol=1e-9)
+
+
+def test_a_deliberate_voice_pauses_at_many_commas_and_a_few_other_gaps_as_at_an_end():
+    random, text = np.random.default_rng(0), passage("one two, three four five. " * 200)
+    text.end[text.ends != NONE] -= 0.7
+    voice = Voice.of(text[:-1], np.zeros(999), random)
+    long = np.mean([voice.deliberate(random).say(text, np.zeros(1000), random).pauses > 0.6 for _ in range(30)], axis=0)
+    inside, comma, end = (long[place:-1:5].mean() for place in (0, 1, 4))
+    assert (inside, comma, end) == (pytest.approx(0.04, abs=0.02), pytest.approx(0.5, abs=0.15), 1)
+
+
+def test_short_windows_hold_the_same_words_and_do_not_know_the_next():
+    text = passage("it rained all day. we left. " * 200)
+    vocabulary = Vocabulary.count([(text.tokens.tolist(), 1)], 10, 10)
+    sources, usual = [TrainingSource([text])], np.zeros(len(vocabulary), np.float32)
+    [whole], [short] = (
+        Curriculum(sources, vocabulary, usual, short_share=share).batches(1, 3, np.random.default_rng(0))
+        for share in (0, 1)
+    )
+    np.testing.assert_array_equal(short[1][:, 3:6], whole[1][24:48])
+    np.testing.assert_array_equal(short[2][:, 3:6], whole[2][24:48])
+    assert short[0][:-1, :, PAIR_COLUMN].any()
+    assert (short[0][-1, :, PAIR_COLUMN] == NOTHING).all()
