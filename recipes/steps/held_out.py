@@ -13,16 +13,17 @@ from speechseg.formats.read import ReadOptions, read_transcripts
 from speechseg.prosody.extract import extract
 from speechseg.prosody.measure import measure
 from speechseg.sentence.calibration.mark_fitting import fit_mark_weights
-from speechseg.sentence.calibration.threshold import end_probability
+from speechseg.sentence.calibration.threshold import end_probability, f1_at, held_out
 from speechseg.sentence.decode.mark_weights import MarkWeights
 from speechseg.sentence.decode.marks import Marks
-from speechseg.sentence.method import NONE, Example
+from speechseg.sentence.method import NONE, Example, SentenceMethod
 from speechseg.transcript import Transcript, Word
 from steps.passages import end_of
 
 RECOGNISERS = ("kaldi", "google", "amazon", "speechmatics")
 READING_RECOGNISERS = ("readings/aws", "readings/azure", "readings/google", "readings/whisper")
 PUNCTUATING = tuple(name for name in (*RECOGNISERS, *READING_RECOGNISERS) if name not in ("kaldi", "readings/azure"))
+THRESHOLDS, SMOOTHING_STEPS = np.arange(10, 81) / 100, 7
 
 
 def transcripts(corpora: Path, name: str, split: str) -> Iterator[Transcript]:
@@ -55,6 +56,20 @@ def with_commas(example: Example, folder: Path) -> Example:
     commas = transfer_labels(own, [word.text.endswith(",") for word in own], words)
     words = [replace(word, text=word.text + "," * int(comma)) for word, comma in zip(words, commas, strict=True)]
     return replace(example, gaps=replace(example.gaps, words=words))
+
+
+def shared_threshold(
+    method: SentenceMethod, *families: Mapping[str, Sequence[Example]]
+) -> tuple[float, dict[str, float]]:
+    """The threshold at the top of the smoothed curve of mean F1, and each set's F1 there.
+
+    Families count alike, and so do the sets of one family, however many words they have.
+    """
+    answers = {name: held_out(method, examples) for sets in families for name, examples in sets.items()}
+    curves = {name: [f1_at(*answer, at) for at in THRESHOLDS] for name, answer in answers.items()}
+    curve = sum(np.mean([curves[name] for name in sets], axis=0) for sets in families)
+    best = np.convolve(curve, np.ones(SMOOTHING_STEPS), "same").argmax()
+    return float(THRESHOLDS[best]), {name: round(own[best], 1) for name, own in curves.items()}
 
 
 def mark_weights(model: Model, groups: Mapping[str, Sequence[Example]]) -> MarkWeights:
