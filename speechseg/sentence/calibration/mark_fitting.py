@@ -5,14 +5,19 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from speechseg.sentence.calibration.logistic import fit_logistic, logit, sigmoid
-from speechseg.sentence.decode.mark_weights import TERMS, MarkWeights, terms
+from speechseg.sentence.calibration.logistic import Floats, logit, sigmoid
+from speechseg.sentence.decode.mark_weights import TERMS, MarkWeights, Terms, mixture, terms
 from speechseg.sentence.decode.marks import Marks
 
-Channel = tuple[NDArray[np.floating], Marks, NDArray[np.bool_]]
+Channel = tuple[Floats, Marks, NDArray[np.bool_]]
 """The model's P(end), the recogniser's marks, and the true ends."""
 # Chosen by cross-validation over the dev recordings of Earnings-21 and of the poetry readings.
-SHARPNESS, LIKELIHOOD_WEIGHT, ROUNDS, WANTED_LEAD = 3.0, 0.5, 4, 0.01
+SHARPNESS, LIKELIHOOD_WEIGHT, PRIOR_WEIGHT = 3.0, 0.3, 0.0005
+# The centre of the prior, where it is not zero: poor marks leave the model's answer alone, and good ones outweigh it.
+PRIOR = {
+    "poor_marked_model": 1.0, "poor_unmarked_model": 1.0,
+    "good_marked": 2.0, "good_marked_model": 0.3, "good_unmarked": -2.0, "good_unmarked_model": 1.0,
+}
 # Nothing is learnt at an unmarked gap that the model all but rules out.
 LEAST_PROBABILITY = 0.02
 
@@ -20,40 +25,37 @@ LEAST_PROBABILITY = 0.02
 def fit_mark_weights(groups: Mapping[str, Sequence[Channel]], threshold: float) -> MarkWeights:
     """Maximises the groups' smoothed F1 at `threshold`, with a little likelihood to keep the posteriors meaningful.
 
-    A group is one recogniser on one kind of speech. One that trails its own marks or the model alone counts
-    double in the next round, since a user can always fall back on either.
+    A group is one recogniser on one kind of speech. All count alike, however many words they have.
     """
     from scipy.optimize import minimize
 
-    rows = []
+    rows, missed = [], np.zeros(len(groups))
     for number, channels in enumerate(groups.values()):
         for end, marks, true in channels:
-            marked = marks.ends != 0
-            used = marked | (~marks.bare & (end > LEAST_PROBABILITY))
-            values = terms(end, marked, marks.commas, ~marks.bare)[used]
-            rows.append((values, true[used], marked[used], end[used], np.full(len(values), number)))
-    values, true, marked, end, group = map(np.concatenate, zip(*rows, strict=True))
-    cut_at, importance = float(logit(np.array(threshold))), np.ones(len(groups))
+            marked, punctuated = marks.ends != 0, ~marks.unpunctuated()
+            used = marked | (punctuated & (end > LEAST_PROBABILITY))
+            missed[number] += np.count_nonzero(true & punctuated & ~used)
+            columns = (*terms(end, marked, marks.commas), true, np.full(len(end), number))
+            rows.append([column[used] for column in columns])
+    gap, channel, true, group = map(np.concatenate, zip(*rows, strict=True))
+    values, prior = Terms(gap, channel), np.array([PRIOR.get(name, 0.0) for name in TERMS])
+    cut_at = float(logit(np.array(threshold)))
+    share = LIKELIHOOD_WEIGHT / len(groups) / np.bincount(group)[group]
 
-    def f1(cuts: NDArray[np.floating]) -> tuple[NDArray[np.floating], NDArray[np.floating]]:
-        total = np.bincount(group, cuts + true, len(groups)) + 1.0
-        return 2 * np.bincount(group, cuts * true, len(groups)) / total, total
-
-    def loss(weights: NDArray[np.floating]) -> tuple[float, NDArray[np.floating]]:
-        margins = values @ weights
+    def loss(weights: Floats) -> tuple[float, Floats]:
+        poor, added, reliance = mixture(weights, values)
+        margins = poor + reliance * added
         cuts = sigmoid(SHARPNESS * (margins - cut_at))
-        scores, total = f1(cuts)
-        slope = (importance / total)[group] * (scores[group] - 2 * true) * SHARPNESS * cuts * (1 - cuts)
-        slope += LIKELIHOOD_WEIGHT * (sigmoid(margins) - true) / len(true)
-        surprisal = np.logaddexp(0, np.where(true, -margins, margins)).mean()
-        return LIKELIHOOD_WEIGHT * surprisal - importance @ scores, slope @ values
+        total = np.bincount(group, cuts + true, len(groups)) + missed + 1.0
+        scores = 2 * np.bincount(group, cuts * true, len(groups)) / total
+        slope = (scores[group] - 2 * true) / total[group] * SHARPNESS * cuts * (1 - cuts)
+        slope += share * (sigmoid(margins) - true)
+        to_poor, to_good = slope * (1 - reliance), slope * reliance
+        gradient = np.concatenate([to_poor @ gap, to_good @ gap, (to_poor * reliance * added) @ channel])
+        surprisal, moved = share @ np.logaddexp(0, np.where(true, -margins, margins)), weights - prior
+        return surprisal + PRIOR_WEIGHT * moved @ moved - scores.sum(), gradient + 2 * PRIOR_WEIGHT * moved
 
-    *start, intercept = fit_logistic(values, true, centre=np.zeros(len(TERMS) + 1))
-    weights = np.array(start) + intercept * np.array([name.endswith("bias") for name in TERMS])
-    wanted = np.maximum(f1(1.0 * marked)[0] + WANTED_LEAD, f1(1.0 * (end >= threshold))[0])
-    for _ in range(ROUNDS):
-        weights = minimize(loss, weights, jac=True, method="L-BFGS-B").x
-        behind = f1(1.0 * (values @ weights >= cut_at))[0] < wanted
-        importance = np.where(behind, 2 * importance, importance)
-        importance /= importance.mean()
+    # A likelier end, or a comma, must never make a cut less likely.
+    bounds = [(0 if name.endswith(("model", "comma")) else None, None) for name in TERMS]
+    weights = minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-7).x
     return dict(zip(TERMS, weights.round(3).tolist(), strict=True))

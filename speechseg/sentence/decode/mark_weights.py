@@ -1,30 +1,44 @@
-"""How far `--marks hint` trusts a recogniser's marks: a learnt linear model of the log-odds of an end.
+"""How far `--marks hint` trusts a recogniser's marks.
 
-Two figures of the whole channel set the balance. The model's *confidence*, Σp² / Σp, is the F1 that it expects of
-itself, and falls on speech unlike its training data. Its *agreement* is its expected F1 against the marks.
+Two linear models give the log-odds of an end: one for marks that are poor beside the model, one for marks that are
+good. A channel's *reliance*, from 0 to 1, mixes them. It is a logistic function of two figures of the whole channel:
+
+- the model's *confidence*, Σp² / Σp, is the F1 that it expects of itself, and falls on unfamiliar speech;
+- the share of *implausible* stops, which the model all but rules out, shows a careless recogniser on any speech.
 """
 
 import json
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from speechseg.sentence.calibration.logistic import logit
+from speechseg.sentence.calibration.logistic import Floats, logit, sigmoid
 
 MarkWeights = Mapping[str, float]
 """By the names in TERMS."""
-_SIDE = ("bias", "model", "confidence", "model_by_confidence", "agreement")
-TERMS = (*(f"{side}_{term}" for side in ("marked", "unmarked") for term in _SIDE), "comma")
+_GAP_TERMS = ("marked", "marked_model", "unmarked", "unmarked_model", "comma")
+TERMS = (
+    *(f"{marks}_{term}" for marks in ("poor", "good") for term in _GAP_TERMS),
+    *("reliance", "reliance_confidence", "reliance_implausible"),
+)
 DEFAULT_FILE = Path(__file__).with_suffix(".json")
-# Each figure's usual value, and its range on the dev sets, beyond which the weights were not tested.
-CONFIDENCE, AGREEMENT = (0.65, 0.55, 0.8), (0.6, 0.45, 0.8)
-# A short recording is taken to be usual, as if that had been seen at this many ends.
-PRIOR_ENDS = 10
+# A stop is implausible below this probability of an end.
+IMPLAUSIBLE = 0.02
+# A short recording is taken to have the usual figures, as if they had been seen at this many ends.
+USUAL_CONFIDENCE, USUAL_IMPLAUSIBLE_SHARE, PRIOR_ENDS = 0.65, 0.05, 10
 FURTHEST_LOG_ODDS = 9.0
 Mask = NDArray[np.bool_]
+
+
+class Terms(NamedTuple):
+    """What the weights multiply, with a row for each gap."""
+
+    gap: Floats
+    channel: Floats
 
 
 @cache
@@ -33,18 +47,26 @@ def default_weights() -> MarkWeights:
     return json.loads(DEFAULT_FILE.read_text("utf8"))
 
 
-def terms(end: NDArray[np.floating], marked: Mask, commas: Mask, punctuated: Mask) -> NDArray[np.float64]:
-    """Shape (gaps, TERMS), from the model's P(end). Agreement is measured where the input is `punctuated`."""
-    confidence = _scaled(float(end @ end), end.sum(), *CONFIDENCE)
-    agreement = _scaled(end[marked].sum(), (end[punctuated | marked].sum() + marked.sum()) / 2, *AGREEMENT)
-    model, ones = logit(end).clip(-FURTHEST_LOG_ODDS, FURTHEST_LOG_ODDS), np.ones(len(end))
-    side = np.stack([ones, model, confidence * ones, confidence * model, agreement * ones], axis=1)
-    return np.column_stack([side * marked[:, None], side * ~marked[:, None], commas & ~marked])
+def terms(end: Floats, marked: Mask, commas: Mask) -> Terms:
+    """From the model's P(end), and the gaps that have an end mark or a comma."""
+    model = logit(end).clip(-FURTHEST_LOG_ODDS, FURTHEST_LOG_ODDS)
+    gap = np.column_stack([marked, marked * model, ~marked, ~marked * model, commas & ~marked])
+    confidence = _surplus(float(end @ end), end.sum(), USUAL_CONFIDENCE)
+    implausible = _surplus(np.count_nonzero(end[marked] < IMPLAUSIBLE), marked.sum(), USUAL_IMPLAUSIBLE_SHARE)
+    return Terms(gap, np.tile([1, confidence, implausible], (len(end), 1)))
 
 
-def _scaled(part: float, whole: float, usual: float, least: float, most: float) -> float:
-    return 10 * (float(np.clip((part + usual * PRIOR_ENDS) / (whole + PRIOR_ENDS), least, most)) - usual)
+def _surplus(part: float, whole: float, usual: float) -> float:
+    """By how many tenths the ratio is above its usual value."""
+    return 10 * (part - usual * whole) / (whole + PRIOR_ENDS)
 
 
-def log_odds(weights: MarkWeights, values: NDArray[np.float64]) -> NDArray[np.float64]:
-    return values @ np.array([weights[name] for name in TERMS])
+def mixture(weights: Floats, values: Terms) -> tuple[Floats, Floats, Floats]:
+    """The log-odds if the marks are poor, what good marks add, and the reliance. `weights` are in TERMS' order."""
+    poor, good, reliance = np.split(weights, [len(_GAP_TERMS), 2 * len(_GAP_TERMS)])
+    return values.gap @ poor, values.gap @ (good - poor), sigmoid(values.channel @ reliance)
+
+
+def log_odds(weights: MarkWeights, values: Terms) -> Floats:
+    poor, added, reliance = mixture(np.array([weights[name] for name in TERMS]), values)
+    return poor + reliance * added

@@ -14,7 +14,7 @@ from speechseg.prose.marked import MarkReader
 from speechseg.prose.shape import shape
 from speechseg.prose.unmarked import lost_mark
 from speechseg.sentence.calibration.logistic import logit
-from speechseg.sentence.decode.mark_weights import MarkWeights, log_odds, terms
+from speechseg.sentence.decode.mark_weights import IMPLAUSIBLE, MarkWeights, log_odds, terms
 from speechseg.sentence.method import NONE
 from speechseg.transcript import Word
 
@@ -27,9 +27,11 @@ LOST_MARK = 4.0
 SHORTEST_RUN_ON = 7
 # Input counts as punctuated as its marks rise from the first to the second share of the ends that the model expects.
 SPARSE_MARKS, FULL_MARKS = 0.3, 0.6
-# A stop is implausible below the first probability of an end, and absurd below the second. Stops are in doubt if this
-# share of them is implausible, which few careful transcripts of the dev sets reach.
-IMPLAUSIBLE, ABSURD, DOUBTFUL_SHARE = 0.02, 0.005, 0.09
+# A recogniser has stopped punctuating where a run between marks is this many times as long as its mean run.
+LAPSE_RUNS = 8
+# A stop is absurd below this probability of an end. Stops are in doubt if this share of them is implausible, which few
+# careful transcripts of the dev sets reach.
+ABSURD, DOUBTFUL_SHARE = 0.005, 0.09
 
 Mask = NDArray[np.bool_]
 
@@ -80,22 +82,30 @@ class Marks:
             bare[:] = True
         return cls(ends, commas, false_stops, lost, bare, written)
 
-    def trust(self, end: NDArray[np.floating]) -> NDArray[np.floating]:
+    def unpunctuated(self) -> Mask:
+        """Where a recogniser stopped punctuating: the bare runs that are far longer than its others.
+
+        Length alone does not show it, since output that has stops but no commas often runs long between them.
+        """
+        closed = (self.ends != NONE) | self.commas
+        run = np.cumsum(closed) - closed
+        return self.bare & (np.bincount(run)[run] >= LAPSE_RUNS * len(run) / max(np.count_nonzero(closed), LAPSE_RUNS))
+
+    def trust(self, end: NDArray[np.floating], punctuated: Mask) -> NDArray[np.floating]:
         """How much a missing mark says at each gap, from 0 to 1, given the model's probabilities of an end."""
-        marked = ~self.bare
         # Commas count too, since someone who writes long sentences uses more of them.
-        found = np.count_nonzero(self.ends) + np.count_nonzero(self.commas & marked) / 2
-        share = 1.0 if self.written else found / max(float(end[marked].sum()), 1.0)
-        return marked * np.interp(share, (SPARSE_MARKS, FULL_MARKS), (0.0, 1.0))
+        found = np.count_nonzero(self.ends) + np.count_nonzero(self.commas & punctuated) / 2
+        share = 1.0 if self.written else found / max(float(end[punctuated].sum()), 1.0)
+        return punctuated * np.interp(share, (SPARSE_MARKS, FULL_MARKS), (0.0, 1.0))
 
     def evidence(self, end: NDArray[np.floating], hints: MarkWeights | None) -> NDArray[np.floating]:
         """What the marks add to the log-odds of an end at each gap: as hints with these weights, or else as kept."""
         marked = self.ends != NONE
         if hints is None:
-            full = np.full(len(end), KEEP_UNMARKED)
+            full, punctuated = np.full(len(end), KEEP_UNMARKED), ~self.bare
         else:
-            full = log_odds(hints, terms(end, marked, self.commas, ~self.bare)) - logit(end)
-        shift = np.where(marked, full, self.trust(end) * full)
+            full, punctuated = log_odds(hints, terms(end, marked, self.commas)) - logit(end), ~self.unpunctuated()
+        shift = np.where(marked, full, self.trust(end, punctuated) * full)
         shift[self.false_stops] = np.minimum(full[self.false_stops], 0)
         shift[self.lost] = LOST_MARK
         return shift

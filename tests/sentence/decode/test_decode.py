@@ -121,6 +121,20 @@ def test_a_hint_is_overruled_only_by_a_model_that_is_sure_of_itself_elsewhere(su
     assert len(sentences(words, ends, marks="hint")) == cuts
 
 
+@pytest.mark.parametrize(("careless", "cuts"), [(0, 51), (15, 35)])
+def test_a_hint_is_overruled_if_many_of_the_recognisers_other_stops_are_implausible(careless, cuts):
+    words = timed("one two three four. " * 49 + "one two. three four.")
+    ends = {place: 0.7 if place % 4 == 3 and place >= 4 * careless else 0.002 for place in range(200)} | {197: 0.1}
+    assert len(sentences(words, ends, marks="hint")) == cuts
+
+
+@pytest.mark.parametrize(("usual", "cut"), [("so " * 14 + "on. ", False), ("so so on, so on. " * 3, True)])
+def test_a_long_run_is_left_to_the_model_only_if_the_recognisers_other_runs_are_far_shorter(usual, cut):
+    words = timed("on " * 49 + "end. " + usual * 20)
+    ends = {place: 0.5 if word.text.endswith(".") else 0.001 for place, word in enumerate(words)} | {24: 0.5}
+    assert len(sentences(words, ends, marks="hint")[0].words) == (25 if cut else 50)
+
+
 def test_stops_are_in_doubt_when_many_fall_where_the_model_sees_no_end():
     marks, end = Marks.of(timed("one two three four. " * 50), "en"), np.tile([0.01, 0.01, 0.01, 0.9], 50)
     end[[3, 7]] = 0.001
