@@ -15,8 +15,12 @@ Channel = tuple[Floats, Marks, NDArray[np.bool_]]
 SHARPNESS, LIKELIHOOD_WEIGHT, PRIOR_WEIGHT = 3.0, 0.3, 0.0005
 # The centre of the prior, where it is not zero: poor marks leave the model's answer alone, and good ones outweigh it.
 PRIOR = {
-    "poor_marked_model": 1.0, "poor_unmarked_model": 1.0,
-    "good_marked": 2.0, "good_marked_model": 0.3, "good_unmarked": -2.0, "good_unmarked_model": 1.0,
+    "poor_marked_model": 1.0,
+    "poor_unmarked_model": 1.0,
+    "good_marked": 2.0,
+    "good_marked_model": 0.3,
+    "good_unmarked": -2.0,
+    "good_unmarked_model": 1.0,
 }
 # Nothing is learnt at an unmarked gap that the model all but rules out.
 LEAST_PROBABILITY = 0.02
