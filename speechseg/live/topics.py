@@ -28,9 +28,10 @@ from speechseg.transcript import Sentence, Topic
 # The prior and the lexical score see this many words before the gaps that are being judged.
 PAST_WORDS = 1000
 # The odds are scaled so that USUAL_WORDS hold one change on average. A change is the best gap within PEAK_WORDS, if the
-# gaps within NEAR_WORDS of it hold LEAST_CHANGES. The lexical score has LEXICAL_SHARE of its offline weight. All were
+# gaps within NEAR_WORDS of it hold enough. The lexical score has LEXICAL_SHARE of its offline weight. All were
 # chosen on the dev sets of AMI, ICSI and seven kinds of programme.
-USUAL_WORDS, PEAK_WORDS, NEAR_WORDS, LEAST_CHANGES, LEXICAL_SHARE = 1000, 100, 50, 0.22, 0.5
+USUAL_WORDS, PEAK_WORDS, NEAR_WORDS, LEXICAL_SHARE = 1000, 100, 50, 0.5
+LEAST_IN_MEETING, LEAST_IN_PROGRAMME = 0.28, 0.2
 # One very clear change adds no more than this many to the average, or it would hide those after it.
 MOST_CHANGES = 4
 # No topic starts among the last so many words of a stream.
@@ -48,6 +49,10 @@ class _Mean:
     def add(self, total: float, weight: float, words: int) -> float:
         kept = math.exp(-words / HORIZON_WORDS)
         self.total, self.weight = kept * self.total + total, kept * self.weight + weight
+        return self.value
+
+    @property
+    def value(self) -> float:
         return self.total / self.weight
 
 
@@ -125,10 +130,11 @@ class TopicWatcher:
         if not own.any():
             return []
         changes, place, found = self._changes(discourse, gaps, own, words), place[gaps], []
+        least = (LEAST_IN_PROGRAMME if self._programme.value > 0.5 else LEAST_IN_MEETING) / self._options.granularity
         for at in np.flatnonzero(own).tolist():
             distance = np.abs(place - place[at])
             near = float(changes[distance <= NEAR_WORDS].sum())
-            if changes[at] >= changes[distance <= radius].max() and near * self._options.granularity >= LEAST_CHANGES:
+            if changes[at] >= changes[distance <= radius].max() and near >= least:
                 found.append((int(gaps[at]), near))
         return found
 
@@ -147,5 +153,5 @@ class TopicWatcher:
         usual_lexical, usual_odds = self._means.setdefault(weights, (_Mean(), _Mean()))
         lexical -= usual_lexical.add(lexical[own].sum(), own.sum(), words)
         odds = np.exp(np.clip(prior[gaps] + lexical, -200, 200))
-        most = MOST_CHANGES * USUAL_WORDS * usual_odds.total / usual_odds.weight if usual_odds.weight else np.inf
+        most = MOST_CHANGES * USUAL_WORDS * usual_odds.value if usual_odds.weight else np.inf
         return odds / (USUAL_WORDS * usual_odds.add(min(odds[own].sum(), most), words, words))

@@ -10,7 +10,7 @@ SILENCE_MARGIN = 1.5
 # As a share of the delay, the fewest words after which the model is run again for a doubtful end.
 SECOND_LOOK = 3 / 8
 # The mean wait is held under MEAN_WAIT of the delay. While that of the last hundred or so ends is longer, the margin is
-# quartered and the model is run after HURRIED_RUN of the delay at the latest.
+# quartered, the second look comes twice as soon, and the model is run within HURRIED_RUN of the delay.
 MEAN_WAIT, FIRST_MEAN_WAIT, REMEMBERED_ENDS, HURRIED_RUN = 0.48, 0.44, 100, 1 / 2
 
 
@@ -29,12 +29,12 @@ class WaitRule:
 
     def next_look(self, lead: float, wait: float) -> int:
         """In how many more words the model should look at an undecided gap again."""
-        words = self.delay - wait
+        words, second_look = self.delay - wait, SECOND_LOOK
+        if self._hurried:
+            words, second_look = min(words, HURRIED_RUN * self.delay), SECOND_LOOK / 2
         if lead >= 0:
             enough = self.delay * (1 - math.sqrt(lead / self._margin))
-            words = min(words, max(enough - wait, SECOND_LOOK * self.delay))
-        if self._hurried:
-            words = min(words, HURRIED_RUN * self.delay)
+            words = min(words, max(enough - wait, second_look * self.delay))
         return math.ceil(words)
 
     def note(self, wait: float) -> None:
