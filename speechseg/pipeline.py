@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from speechseg.acoustics import AudioInput, analyse
-from speechseg.encoder import Encoder
 from speechseg.errors import InputError, Notice, notices
 from speechseg.language import UNDETERMINED, base_code, likely_language
 from speechseg.models.choice import for_language, how_to_get_large
@@ -58,6 +58,8 @@ class PartialResult:
     result: Segmentation
     tracks: Mapping[str | None, Track] = field(default_factory=dict)
     count: int | None = None
+    opening_scores: Mapping[str | None, np.ndarray] = field(default_factory=dict)
+    """By channel, what the sentence method's probe gave each word."""
 
     @property
     def document(self) -> TopicDocument:
@@ -81,12 +83,18 @@ def finish(draft: PartialResult, model: Model | None, settings: Settings) -> Seg
         return with_paragraphs(draft.result)
     document = draft.document
     if model and settings.topics.method == "speech" and not settings.topics.unsupervised:
-        method = for_language(model, document.language or "en").method
-        # A classifier has an `encoder` too, of its features.
-        if isinstance(encoder := getattr(method, "encoder", None), Encoder):
-            document = replace(document, encoder=encoder)
+        probe = for_language(model, document.language or "en").method.opening_probe
+        document = replace(document, probe=probe, word_scores=_in_sentence_order(draft))
     [found] = segment_topics([document], settings.topics, model.topic_prior if model else None)
     return draft.with_topics(found)
+
+
+def _in_sentence_order(draft: PartialResult) -> list[float] | None:
+    if not draft.opening_scores:
+        return None
+    channels = {channel: iter(scores.tolist()) for channel, scores in draft.opening_scores.items()}
+    unread = repeat(np.nan)
+    return [next(channels.get(word.channel, unread)) for sentence in draft.result.sentences for word in sentence.words]
 
 
 def find_sentences(
@@ -116,6 +124,7 @@ def find_sentences(
         )
     general: list[str] = []
     evidence = Evidence()
+    scores: dict[str | None, np.ndarray] = {}
     if model is None or settings.sentences is None:
         sentences = stated_sentences(transcript)
     else:
@@ -126,7 +135,7 @@ def find_sentences(
         if supplied.posteriors and transcript.words:
             tables = supplied.posteriors.add_to(transcript, tables)
         general += _missing_columns(transcript, tables, model, supplied)
-        sentences, unread = _decode(transcript, tables, model, settings.sentences, jobs)
+        sentences, unread, scores = _decode(transcript, tables, model, settings.sentences, jobs)
         general = unread + general
         evidence = Evidence(threshold=settings.sentences.threshold_for(model.threshold), marks=settings.sentences.marks)
     if transcript.edited and not settings.keeps_all:
@@ -146,7 +155,7 @@ def find_sentences(
         edited=transcript.edited and settings.sentences is None,
         model=model.name if model and settings.sentences else transcript.model,
     )
-    return PartialResult(result, tracks, count)
+    return PartialResult(result, tracks, count, scores)
 
 
 def _language(transcript: Transcript, model: Model | None) -> str:
@@ -205,8 +214,8 @@ def _missing_columns(transcript: Transcript, tables: Sequence[GapTable], model: 
 
 def _decode(
     transcript: Transcript, tables: Sequence[GapTable], model: Model, options: SentenceOptions, jobs: int
-) -> tuple[tuple[Sentence, ...], list[str]]:
-    """The sentences, and warnings about what the model could not use."""
+) -> tuple[tuple[Sentence, ...], list[str], dict[str | None, np.ndarray]]:
+    """The sentences, warnings about what the model could not use, and each channel's opening scores if it gave any."""
     language = transcript.language
     marks = [Marks.of(table.words, language, prose=options.marks == "keep") for table in tables]
     # Prose settles its own ends, so the model sees it only if marks are missing somewhere.
@@ -231,7 +240,8 @@ def _decode(
         warnings += _about(transcript, notices(_doubts(read), "marks"))
     if options.max_duration is not None and transcript.words and not transcript.timed:
         warnings.append("the maximum duration was not used for words that have no times")
-    return in_order(transcript.words, channels), warnings
+    scores = {t.words[0].channel: p.opening_scores for t, p in predictions.items() if p.opening_scores is not None}
+    return in_order(transcript.words, channels), warnings, scores
 
 
 def _doubts(channels: Sequence[tuple[GapTable, Marks, Prediction]]) -> list[str]:

@@ -6,13 +6,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from speechseg.errors import UsageError
 from speechseg.prosody.table import PROSODY_GROUPS, TIMING_COLUMNS, GapTable, column_names
+
+if TYPE_CHECKING:
+    from speechseg.encoder.probe import OpeningProbe
 
 NONE, STATEMENT, QUESTION = range(3)
 FEATURE_GROUPS = ("lexical", "tags", *PROSODY_GROUPS)
@@ -104,6 +107,8 @@ class Prediction:
     """Whether a comma follows each word, should no sentence end there."""
     spellings: Mapping[int, str] = field(default_factory=dict)
     """Tokens with capitals inside a sentence ("I", "London"), by word index."""
+    opening_scores: NDArray[np.float32] | None = None
+    """What the method's `opening_probe` gives each word, so that topics need not encode it again."""
 
     def last(self, count: int) -> Prediction:
         first = len(self.posteriors) - count
@@ -166,6 +171,11 @@ class SentenceMethod(ABC):
     def languages(self) -> Sequence[str]:
         """Those whose words it can read besides the one that it was trained on."""
         return ()
+
+    @property
+    def opening_probe(self) -> OpeningProbe | None:
+        """What tells the topic stage, from this method's encoder, which words sound like the start of a topic."""
+        return None
 
     def predict(self, gaps: GapTable) -> Prediction:
         return Prediction(self.posteriors(gaps))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from speechseg.transcript import Sentence, Topic
 
 if TYPE_CHECKING:
-    from speechseg.encoder import Encoder
+    from speechseg.encoder.probe import OpeningProbe
     from speechseg.prosody.track import Track
 
 
@@ -29,8 +29,10 @@ class TopicDocument:
     """For training only: the reference topics, placed by `start` in timed sentences, else by `first_sentence`."""
     events: Sequence[float] = field(default=(), repr=False)
     """The times of outside events, such as slide changes."""
-    encoder: Encoder | None = field(default=None, repr=False)
+    probe: OpeningProbe | None = field(default=None, repr=False)
     """The large model's, if that is in use."""
+    word_scores: Sequence[float] | None = field(default=None, repr=False)
+    """The probe's score of each word of the sentences, where the sentence stage has encoded it; NaN elsewhere."""
 
 
 @dataclass(frozen=True)

@@ -58,11 +58,11 @@ def test_a_pitch_reset_counts_but_a_higher_voice_does_not(document):
     pitch = np.full(round(timed.sentences[-1].end / STEP) + 1, np.nan, np.float32)
     for index, sentence in enumerate(timed.sentences):
         frames = slice(round(sentence.start / STEP), round(sentence.end / STEP))
-        pitch[frames] = (100 if sentence.speaker == "low" else 220) * (1.4 if index == 26 else 1)
+        pitch[frames] = (100 if sentence.speaker == "low" else 220) * (1.4 if index == 36 else 1)
     heard = replace(timed, tracks={None: Track(pitch, np.full(len(pitch), -20, np.float32))})
     reset = collect_cues(Discourse(heard)).flat()["pitch_reset"]
-    assert reset.argmax() == 26 and np.abs(reset[1:25]).max() < 0.3
-    assert boundary(heard) == 26 != boundary(timed)
+    assert reset.argmax() == 36 and np.abs(reset[1:35]).max() < 0.3
+    assert boundary(heard) == 36 != boundary(timed)
 
 
 def test_headings_start_and_name_topics_however_short_the_text(document):

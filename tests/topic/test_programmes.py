@@ -2,7 +2,6 @@
 
 import json
 import random
-from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -14,7 +13,6 @@ from speechseg.topic.cues.collect import collect_cues
 from speechseg.topic.cues.lexical import recurrence_cues
 from speechseg.topic.cues.meaning import meaning_cues
 from speechseg.topic.discourse import Discourse
-from speechseg.topic.prior import openings
 from speechseg.topic.prior.network import find_phrases
 from speechseg.transcript import Topic
 
@@ -44,9 +42,18 @@ def test_a_programme_is_told_by_what_the_input_shows(document, lines, speakers, 
 def test_a_programmes_count_follows_its_length_and_leaves_no_long_chapter(document):
     assert firsts(document([ANSWER] * 60)) == [0]
     found = firsts(document([ANSWER] * 600))
-    assert len(found) == round(0.15 * 9000**0.5)
+    # Nothing in it sounds like a change of subject, so it has the fewest chapters that its length allows.
+    assert len(found) == round(0.14 * 9000**0.5 * np.exp(-0.5))
     assert max(b - a for a, b in pairwise([*found, 600])) < 3 * 600 / len(found)
     assert len(firsts(document([ANSWER] * 600), granularity=0.5)) == len(found) // 2
+
+
+def test_new_questions_raise_the_count_and_paragraph_breaks_do_not(document):
+    plain = document([ANSWER] * 300, speakers=["Host", *["Guest"] * 9] * 30)
+    asked = ["Let's move on, can you tell us about that?", *[ANSWER] * 9] * 30
+    assert len(firsts(document(asked, speakers=["Host", *["Guest"] * 9] * 30))) > 1.5 * len(firsts(plain))
+    broken = [replace(s, words=(*s.words[:-1], replace(s.words[-1], closes="paragraph"))) for s in plain.sentences]
+    assert len(firsts(replace(plain, sentences=broken))) == len(firsts(plain))
 
 
 def test_a_hosts_new_question_opens_a_chapter_and_a_follow_up_does_not(document):
@@ -84,24 +91,9 @@ def test_pairs_of_words_stay_within_their_sentence(document):
     assert list(rows) == [(0, 0, 1), (1, 1, 0), (0, 1, 2), (2, 1, 2), (1, 1, 3)]
 
 
-def test_the_encoders_view_of_an_opening_moves_a_boundary_in_another_language(document):
-    from speechseg.encoder import Encoding
-
-    class Encoder:
-        def encode_words(self, words, language):
-            direction = openings._probe() / np.square(openings._probe()).sum()
-            states = np.outer([200.0 * (word.text == "passons") for word in words], direction)
-            return Encoding(states, np.arange(len(words)).repeat(2).reshape(-1, 2))
-
-    for place in (7, 12):
-        lines = ["nous avons payé les impôts et la taxe sur le revenu"] * 20
-        lines[place] = "passons avons payé les impôts et la taxe sur le revenu"
-        assert firsts(replace(document(lines, 2, "fr"), encoder=Encoder())) == [0, place]
-
-
 def test_training_learns_how_finely_a_programme_is_cut(document):
     shows = [document([ANSWER] * 300, topics=[Topic(first) for first in range(0, 300, 75)])] * 9
-    assert len(firsts(shows[0])) == 10 and len(firsts(shows[0], train_prior(shows))) == 4
+    assert len(firsts(shows[0])) == 6 and len(firsts(shows[0], train_prior(shows))) == 4
 
 
 def test_the_hmm_takes_its_states_from_a_corpus(document, talk):

@@ -6,11 +6,17 @@ import tomllib
 from dataclasses import replace
 from pathlib import Path
 
+from speechseg.topic.cues.collect import CONDITIONS
 from speechseg.topic.cues.unsupervised import PRESET_WEIGHTS
 from speechseg.topic.prior.model import Balance, Prior, Weights
 
 # The network's output is relative to an average gap, of which about one in thirty starts a chapter.
 AVERAGE_LOG_ODDS = -3.4
+
+
+def read_balances(path: Path) -> dict[str, Balance]:
+    tables = tomllib.loads(path.read_text("utf8"))
+    return {condition: Balance(**tables.get(condition, tables["meetings"])) for condition in CONDITIONS}
 
 
 def mixed(prior: Prior, condition: str, shares: dict[str, float], balance: Balance) -> Weights:
@@ -31,9 +37,9 @@ def mixed(prior: Prior, condition: str, shares: dict[str, float], balance: Balan
 
 
 def main(conf: Path, weights: Path, output: Path) -> None:
-    balances, mix = (tomllib.loads((conf / name).read_text("utf8")) for name in ("balance.toml", "programmes.toml"))
+    balances, mix = read_balances(conf / "balance.toml"), tomllib.loads((conf / "programmes.toml").read_text("utf8"))
     prior = Prior.from_json(json.loads(weights.read_text("utf8")))
-    conditions = {name: replace(own, balance=Balance(**balances[name])) for name, own in prior.conditions.items()}
+    conditions = {name: replace(own, balance=balances[name]) for name, own in prior.conditions.items()}
     programmes = {name: mixed(prior, name, own, Balance(**mix["balance"])) for name, own in mix["conditions"].items()}
     stored = replace(prior, conditions=conditions, programmes=programmes).to_json()
     output.write_text(json.dumps(stored, separators=(",", ":")) + "\n", "utf8")

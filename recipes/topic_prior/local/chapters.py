@@ -17,16 +17,20 @@ from speechseg.pipeline import Settings, find_sentences
 from speechseg.transcript import Topic, Transcript
 
 
-def chapters(corpora: Path, corpus: str, split: str, most: int | None = None) -> Iterator[Case]:
-    """Each line holds `turns` of [start, end, speaker, text] and `chapters` of [first word, title]."""
-    model = load_model(None)
+def stored_recordings(corpora: Path, corpus: str, split: str) -> Iterator[dict]:
+    """Each holds `turns` of [start, end, speaker, text] and `chapters` of [first word, title]."""
     with lzma.open(corpora / "chapters" / corpus / f"{split}.jsonl.xz", "rt", encoding="utf8") as lines:
-        for stored in map(json.loads, islice(lines, most)):
-            document = find_sentences(_transcript(stored), model, Settings()).document
-            starts = [0, *accumulate(len(sentence.words) for sentence in document.sentences)]
-            topics = [Topic(_nearest(starts, first), title) for first, title in stored["chapters"]]
-            reference = {first for first, _ in stored["chapters"][1:]} - {0, starts[-1]}
-            yield Case(replace(document, topics=topics, count=len(reference) + 1), reference, starts[:-1], starts[-1])
+        yield from map(json.loads, lines)
+
+
+def chapters(corpora: Path, corpus: str, split: str, most: int | None = None) -> Iterator[Case]:
+    model = load_model(None)
+    for stored in islice(stored_recordings(corpora, corpus, split), most):
+        document = find_sentences(_transcript(stored), model, Settings()).document
+        starts = [0, *accumulate(len(sentence.words) for sentence in document.sentences)]
+        topics = [Topic(_nearest(starts, first), title) for first, title in stored["chapters"]]
+        reference = {first for first, _ in stored["chapters"][1:]} - {0, starts[-1]}
+        yield Case(replace(document, topics=topics, count=len(reference) + 1), reference, starts[:-1], starts[-1])
 
 
 def _transcript(stored: dict) -> Transcript:

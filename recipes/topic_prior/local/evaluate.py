@@ -10,7 +10,8 @@ from cases import Case, written
 from chapters import chapters
 from meetings import SETUPS, meetings
 
-from speechseg.encoder import XLM_ROBERTA, load_encoder
+from speechseg.encoder import XLM_ROBERTA
+from speechseg.encoder.probe import opening_probe
 from speechseg.evaluation.boundaries import Counts
 from speechseg.evaluation.topics import TOLERANCES, match_within
 from speechseg.evaluation.windows import score_windows
@@ -100,13 +101,12 @@ def chapter_tables(corpora: Path) -> None:
 
 def large_tables(corpora: Path) -> None:
     """The last columns stand in for another language: English, with the cue words and the word vectors kept off."""
-    encoder = load_encoder(XLM_ROBERTA, "cpu")
     table("Set", "Recordings", "Bundled", "Large", "No English weights", "The same, large")
     for name, most in LARGE_SAMPLE.items():
         cases, cells = list(chapters(corpora, name, "dev", most)), []
         for language in ("en", "und"):
-            for own in (None, encoder):
-                given = [replace(c, document=replace(c.document, language=language, encoder=own)) for c in cases]
+            for own in (None, opening_probe(XLM_ROBERTA)):
+                given = [replace(c, document=replace(c.document, language=language, probe=own)) for c in cases]
                 cells.append(f1(cases, run(given, False, stop_list=tuple(stop_words("en")), stemmer="english")))
         row(name, len(cases), *cells)
 

@@ -2,16 +2,15 @@
 
 import json
 import sys
-import tomllib
 from dataclasses import replace
 from pathlib import Path
 
+from assemble import read_balances
 from meetings import SETUPS
 from prepare import load
 
 from speechseg.topic.cues.collect import CONDITIONS
 from speechseg.topic.prior.fitting import common_words, fit_prior
-from speechseg.topic.prior.model import Balance
 from speechseg.topic.prior.training import CUE_WORD_SHARE, blank_prior, with_vocabulary
 
 # AMI has three times the meetings, and nearly all follow one script.
@@ -31,7 +30,7 @@ def main(balance: Path, prepared: Path, output: Path) -> None:
         discourses = [example.discourse for example in found]
         common.append(set(common_words(discourses, CUE_WORD_SHARE, 5000)))
         occasional.update(common_words(discourses, MEETING_WORD_SHARE, 5000))
-    balances = {name: Balance(**values) for name, values in tomllib.loads(balance.read_text("utf8")).items()}
+    balances = read_balances(balance)
     # A cue word for any recording must be common in both corpora, so that neither's subject matter becomes a cue.
     # With a microphone each the recording is a meeting, so words such as "agenda" and "presentation" count too.
     general = fit_prior(examples, blank_prior(sorted(set.intersection(*common)), balances), only=CONDITIONS[:-1])

@@ -7,6 +7,7 @@ from speechseg.topic.discourse import Discourse
 from speechseg.topic.options import TopicOptions
 from speechseg.topic.prior.model import Prior
 from speechseg.topic.scores import LexicalScore, dcm, fit_dirichlet, segment_bags
+from speechseg.topic.search.count import usual_most
 from speechseg.topic.search.request import Request
 from speechseg.topic.search.solve import Objective, Solution, Solver, solve
 
@@ -48,7 +49,7 @@ def fit_theta0(segmentations: Iterable[tuple[Discourse, Sequence[int]]], theta0:
 def lexical_objective(discourse: Discourse, score: LexicalScore) -> Objective:
     penalty = PENALTY * discourse.horizon_terms**PENALTY_EXPONENT
     return Objective(
-        partial(score.band, discourse), penalty=penalty, temperature=max(penalty / 4, 1), checks_count=True
+        partial(score.band, discourse), penalty=penalty, temperature=max(penalty / 4, 1), most=usual_most(discourse)
     )
 
 

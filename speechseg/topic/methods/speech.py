@@ -6,11 +6,13 @@ Words come in bursts, so the DCM overstates its evidence, and the more so the lo
 depends on the cues at hand and on the document's size, which lets one setting serve a voicemail and a long meeting.
 
 In a meeting, each boundary must earn a penalty. A programme changes its subject by degrees, and its publisher cuts
-it at a rate that follows its length, so that sets the count.
+it at a rate that follows its length, so that sets the count. In speech the sum is read as a log-probability, and the
+boundaries are those with the least expected error; in written text they are the best path's.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,10 +24,11 @@ from speechseg.topic.options import TopicOptions
 from speechseg.topic.prior.model import Balance, Prior
 from speechseg.topic.prior.openings import opening_gain
 from speechseg.topic.scores import dcm
-from speechseg.topic.search.count import programme_count
+from speechseg.topic.search.count import programme_count, spoken_most, usual_most
 from speechseg.topic.search.lattice import Lattice
 from speechseg.topic.search.request import Request
-from speechseg.topic.search.solve import Objective, Solution, solve
+from speechseg.topic.search.risk import RiskSolver
+from speechseg.topic.search.solve import MARKED_GAIN, Objective, Solution, Solver
 
 # Up to the first number of terms the words decide, as in SHORT; from the second on the prior's own balance holds.
 SHORT_TERMS, FULL_TERMS = 150, 600
@@ -33,10 +36,21 @@ SHORT = Balance(theta0=0.2, weight=1.5, evenness=1.0, penalty=-5.0, brevity=40.0
 UNSUPERVISED = Balance(theta0=1.5, weight=8.0, evenness=0.0, penalty=-5.0, brevity=150.0)
 # A given count may well include short topics, so they cost less then.
 BREVITY_WITH_COUNT = 40.0
-# Chosen on dev data so that the confidences match how often a boundary is right.
-TEMPERATURE = 0.75
-# `Balance.penalty` is that of a recording of this many words.
-USUAL_WORDS = 6000
+# For the best path, chosen on dev data so that the confidences match how often a boundary is right.
+PATH_TEMPERATURE = 0.75
+# For the posterior, this and the commonest length of a topic maximise the likelihood of held-out meetings' topics.
+POSTERIOR_TEMPERATURE, COMMONEST_WORDS = 1.1, 185
+# `Balance.penalty` is that of a recording of this many words, whose odds of a boundary per word have this logarithm.
+USUAL_WORDS, USUAL_LEVEL = 6000, -7.0
+# Their weights were not learnt, so they say where a topic starts and not how many there are.
+PRESET_GROUPS = ("layout", "events", "pitch", "energy")
+
+
+class GapPrior(NamedTuple):
+    gain: Floats
+    """The log-probability of each position, given that one boundary falls within the horizon."""
+    level: float
+    """The logarithm of how much likelier than usual the prior finds a boundary in this document, from -1 to 1."""
 
 
 def segment(requests: Sequence[Request], options: TopicOptions, prior: Prior) -> list[Solution]:
@@ -44,28 +58,34 @@ def segment(requests: Sequence[Request], options: TopicOptions, prior: Prior) ->
     for request in requests:
         discourse = request.discourse
         cues = collect_cues(discourse, options.event_tolerance).without(options.without)
-        balance = UNSUPERVISED if options.unsupervised else prior.weights_for(cues).balance
-        balance = for_size(balance, discourse)
-        gain = boundary_gain(discourse, cues, None if options.unsupervised else prior)
-        solutions.append(
-            solve(request, objective(request, gain, replace(balance, theta0=options.theta0 or balance.theta0)))
-        )
+        balance = for_size(UNSUPERVISED if options.unsupervised else prior.weights_for(cues).balance, discourse)
+        gaps = gap_prior(discourse, cues, None if options.unsupervised else prior)
+        solutions.append(solver(request, gaps, replace(balance, theta0=options.theta0 or balance.theta0)).solution())
     return solutions
 
 
-def boundary_gain(discourse: Discourse, cues: Cues, prior: Prior | None) -> Floats:
-    """The log-probability of each position, given that one boundary falls within the horizon.
+def gap_prior(discourse: Discourse, cues: Cues, prior: Prior | None) -> GapPrior:
+    """Normalising takes away what a kind of recording adds at every gap.
 
-    Normalising takes away what a kind of recording adds at every gap. Headings stay out of the normaliser, since
-    more of them do mean more topics.
+    Headings stay out of the normaliser, since more of them do mean more topics.
     """
     odds = unsupervised_log_odds(discourse, cues) if prior is None else prior.log_odds(discourse, cues)
-    encoder = discourse.document.encoder
-    if encoder and prior and prior.programmes and "words" in cues.groups:
-        odds += opening_gain(discourse, odds, encoder, has_read_words=discourse.language in ("en", prior.language))
+    level = 0.0
+    if prior and prior.programmes and "words" in cues.groups:
+        # The odds are calibrated only with the cue words.
+        level = _level(discourse, cues, prior, odds) if discourse.language == prior.language else 0.0
+        if discourse.document.probe:
+            odds += opening_gain(discourse, odds, has_read_words=discourse.language in ("en", prior.language))
     layout = cues.groups.get("layout")
     ordinary = odds[1:-1] if layout is None else odds[1:-1][(layout["heading"] + layout["after_heading"])[1:-1] == 0]
-    return odds - (log_sum_exp(ordinary) if len(ordinary) else 0) + np.log(max(discourse.size / HORIZON_WORDS, 1))
+    normaliser = (log_sum_exp(ordinary) if len(ordinary) else 0) - np.log(max(discourse.size / HORIZON_WORDS, 1))
+    return GapPrior(odds - normaliser, level)
+
+
+def _level(discourse: Discourse, cues: Cues, prior: Prior, odds: Floats) -> float:
+    weights = prior.weights_for(cues).cues
+    preset = [weights.get(name, 0.0) * cue for own in PRESET_GROUPS for name, cue in cues.groups.get(own, {}).items()]
+    return float(np.clip(log_sum_exp((odds - sum(preset))[1:-1]) - np.log(max(discourse.size, 1)) - USUAL_LEVEL, -1, 1))
 
 
 def for_size(balance: Balance, discourse: Discourse) -> Balance:
@@ -79,23 +99,30 @@ def for_size(balance: Balance, discourse: Discourse) -> Balance:
         penalty=SHORT.penalty * (1 - full) + balance.penalty * full,
         brevity=SHORT.brevity * (1 - full) + balance.brevity * full,
         growth=balance.growth * full,
+        concentration=balance.concentration * full,
+        # Nothing was calibrated where the words alone decide.
+        hit_weight=balance.hit_weight if full else 0.0,
     )
 
 
-def objective(request: Request, gain: Floats, balance: Balance) -> Objective:
-    discourse, brevity = request.discourse, BREVITY_WITH_COUNT if request.count else balance.brevity
+def solver(request: Request, gaps: GapPrior, balance: Balance) -> Solver:
+    discourse, brevity = (
+        request.discourse,
+        min(BREVITY_WITH_COUNT, balance.brevity) if request.count else balance.brevity,
+    )
     score = dcm(balance.theta0, discourse.local_vocabulary, len(discourse.terms))
     lengths = np.arange(1, discourse.size + 3)
     within = min(discourse.size, HORIZON_WORDS)
-    penalty, count = balance.penalty + balance.growth * np.log(max(within, 1) / USUAL_WORDS), None
-    relative = lengths / (within + 1)
+    penalty = balance.penalty + balance.growth * np.log(max(within, 1) / USUAL_WORDS) - balance.level * gaps.level
+    relative, count = lengths / (within + 1), None
     if balance.density:
-        count = programme_count(discourse, balance.density)
+        count = programme_count(discourse, balance.density * np.exp(balance.level * gaps.level))
         expected = request.count or min(max(count * request.options.granularity, 1), len(discourse))
         relative = lengths / (discourse.size / expected + 1)
         # The gain allows for one boundary within the horizon, where there are this many.
-        penalty -= np.log(expected * max(within, 1) / max(discourse.size, 1))
+        penalty = balance.penalty - np.log(expected * max(within, 1) / max(discourse.size, 1))
     length_prior = balance.evenness * np.log(relative) - balance.sprawl * relative**2 - brevity / lengths
+    length_prior -= balance.concentration * np.log(lengths / COMMONEST_WORDS) ** 2
 
     def segments(lattice: Lattice) -> Floats:
         band = score.band(discourse, lattice)
@@ -103,4 +130,9 @@ def objective(request: Request, gain: Floats, balance: Balance) -> Objective:
         band += length_prior[lattice.spans(discourse.place.astype(np.intp))]
         return band
 
-    return Objective(segments, gain, float(penalty), TEMPERATURE, checks_count=True, count=count)
+    objective = Objective(segments, gaps.gain, float(penalty), PATH_TEMPERATURE, usual_most(discourse), count)
+    # Headings leave no doubt to weigh, and the best path keeps every one.
+    if not balance.hit_weight or gaps.gain[1:-1].max(initial=0) > MARKED_GAIN:
+        return Solver(request, objective)
+    objective = replace(objective, temperature=POSTERIOR_TEMPERATURE, most=spoken_most(discourse))
+    return RiskSolver(request, objective, balance.hit_weight, balance.sprawl)

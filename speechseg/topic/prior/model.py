@@ -33,15 +33,22 @@ class Balance:
     evenness: float
     """A segmentation's prior is proportional to the product of its topics' lengths, to this power."""
     penalty: float
-    """The cost of a boundary when the count is to be chosen. With `density`, it only sets the confidences."""
+    """The cost of a boundary when the count is to be chosen. With `density`, it is only where a search starts."""
     brevity: float
     """Then, too, a topic of n words costs this over n, so that one of a sentence or two needs strong evidence."""
     density: float = 0.0
     """If above 0, a recording is expected to have this many topics, times the square root of its words."""
     sprawl: float = 0.0
-    """With `density`, a topic of x times the expected length costs this times x²."""
+    """With `density`, a topic of x times the expected length costs this times x², and more if very long."""
     growth: float = 0.0
     """The penalty rises by this much for each factor of e in the recording's length."""
+    level: float = 0.0
+    """The power of the recording's mean odds of a boundary by which its count grows."""
+    concentration: float = 0.0
+    """A log-normal prior on lengths: a topic of x times the commonest length costs this times (log x)²."""
+    hit_weight: float = 0.0
+    """If above 0, the search minimises the expected error, in which a missed boundary counts this much beside the
+    windows that are wrong. At 0 it takes the best path."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -24,7 +24,6 @@ from speechseg.topic.prior.topic_states import fit_topic_states
 from speechseg.topic.records import TopicDocument
 from speechseg.topic.search.count import topics_per_density
 from speechseg.topic.search.request import Request
-from speechseg.topic.search.solve import Solver
 
 CUE_WORD_SHARE, MOST_CUE_WORDS = 0.5, 300
 # Tuning tries these multiples of the present setting, and moves only for a gain that noise would seldom give.
@@ -94,7 +93,11 @@ def with_vocabulary(prior: Prior, language: str, words: Sequence[str]) -> Prior:
 def fit_density(examples: Sequence[TopicExample], prior: Prior) -> Prior:
     """Cut programmes as finely as these are cut: the geometric mean, in which the present density counts as one."""
     programmes = [example for example in examples if example.cues.programme and example.discourse.size]
-    logs = [np.log((len(own.boundaries) + 1) / topics_per_density(own.discourse.size)) for own in programmes]
+    logs = [
+        np.log((len(own.boundaries) + 1) / topics_per_density(own.discourse.size))
+        - prior.weights_for(own.cues).balance.level * speech.gap_prior(own.discourse, own.cues, prior).level
+        for own in programmes
+    ]
 
     def fitted(weights: Weights) -> Weights:
         density = float(np.exp(np.mean([np.log(weights.balance.density), *logs])))
@@ -120,14 +123,13 @@ def tune(prior: Prior, dev: Sequence[TopicExample]) -> Prior:
 
 def _best_balance(prior: Prior, dev: Sequence[TopicExample], present: Balance) -> Balance:
     """θ0 and the weight with the lowest error at the true count; then the penalty that comes closest to that count."""
-    gains = [speech.boundary_gain(example.discourse, example.cues, prior) for example in dev]
+    gap_priors = [speech.gap_prior(example.discourse, example.cues, prior) for example in dev]
 
     def searches(balance: Balance, counted: bool) -> Iterator[tuple[TopicExample, list[int]]]:
-        for example, gain in zip(dev, gains, strict=True):
+        for example, gaps in zip(dev, gap_priors, strict=True):
             discourse = example.discourse
             request = Request(discourse, TopicOptions(), len(example.boundaries) + 1 if counted else None)
-            objective = speech.objective(request, gain, speech.for_size(balance, discourse))
-            yield example, Solver(request, objective).boundaries()
+            yield example, speech.solver(request, gaps, speech.for_size(balance, discourse)).boundaries()
 
     def errors(balance: Balance) -> np.ndarray:
         return np.array([_error(example, found) for example, found in searches(balance, counted=True)])

@@ -19,13 +19,19 @@ FREE_WORDS, WORDS_PER_TOPIC = 700, 450
 # A change is clear if the sides share less than this part of what chance would give them. The added terms keep a few
 # sentences with nothing in common from passing.
 CLEAR_OVERLAP, ADDED_TERMS = 0.37, 4
-# A programme is cut sooner and more finely, and its chapters stop growing with it at this length, near three hours.
-PROGRAMME_FREE_WORDS, PROGRAMME_WORDS_PER_TOPIC, LONGEST_PROGRAMME = 800, 250, 25_000
+# Speech is cut sooner and more finely where a learnt prior gives the count.
+SPOKEN_FREE_WORDS, SPOKEN_WORDS_PER_TOPIC = 800, 250
+# A programme's chapters stop growing with it at this length, near three hours.
+LONGEST_PROGRAMME = 25_000
 
 
 def usual_most(discourse: Discourse) -> int:
     """The most topics that the length alone can justify."""
     return max(int((discourse.size - FREE_WORDS) // WORDS_PER_TOPIC), 1)
+
+
+def spoken_most(discourse: Discourse) -> int:
+    return max(int((discourse.size - SPOKEN_FREE_WORDS) // SPOKEN_WORDS_PER_TOPIC), 1)
 
 
 def topics_per_density(words: float) -> float:
@@ -35,9 +41,8 @@ def topics_per_density(words: float) -> float:
 
 def programme_count(discourse: Discourse, density: float) -> int:
     """Publishers give a longer programme both more chapters and longer ones."""
-    most = (discourse.size - PROGRAMME_FREE_WORDS) // PROGRAMME_WORDS_PER_TOPIC
     whole = sum(sentence.complete for sentence in discourse.sentences)
-    return max(int(min(round(density * topics_per_density(discourse.size)), most, whole // 2)), 1)
+    return max(min(round(density * topics_per_density(discourse.size)), spoken_most(discourse), whole // 2), 1)
 
 
 def overlap(before: Indices, after: Indices) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 from speechseg.topic.arrays import Floats, log_sum_exp
 from speechseg.topic.cohesion import cohesion_curve
 from speechseg.topic.discourse import Discourse
-from speechseg.topic.search.count import clear_changes, usual_most
+from speechseg.topic.search.count import clear_changes
 from speechseg.topic.search.dynamic import best_path, best_path_of, cut_scores
 from speechseg.topic.search.lattice import CELLS, Lattice
 from speechseg.topic.search.request import Request
@@ -32,8 +32,8 @@ class Objective:
     penalty: float = 0.0
     temperature: float = 1.0
     """Dividing a score by this makes it a log-probability, for the confidences."""
-    checks_count: bool = False
-    """Whether the count that the penalty gives is held to the document's length and to its clear changes."""
+    most: int | None = None
+    """If given, the count that the penalty gives is held to this, and then raised by the document's clear changes."""
     count: int | None = None
     """The count to start from, in place of the one that the penalty gives."""
 
@@ -69,23 +69,24 @@ class Solver:
             self._lattice, self._band = lattice, self.request.forbid(lattice, band)
         return lattice, self._band
 
+    def best(self, count: int | None) -> list[int] | None:
+        """The boundaries for a count, or for any count at the penalty; None if the limits allow none."""
+        if count:
+            return best_path_of(*self.prepare(count), count)
+        return best_path(*self.prepare(None), self.objective.penalty)
+
     def boundaries(self, count: int | None = None) -> list[int]:
         """The best boundaries for `count`, else for the request's count, else for the count that scores best."""
         request = self.request
         count = count or request.count
-        if not count and self.objective.count:
-            found: list[int] | None = self._nearest(self.objective.count)
-        elif count:
-            found = best_path_of(*self.prepare(count), count)
-        else:
-            found = best_path(*self.prepare(None), self.objective.penalty)
+        found = self._nearest(self.objective.count) if self.objective.count and not count else self.best(count)
         if found is None:
             raise request.impossible()
         if count:
             return found
         natural = len(found) + 1
-        if self.objective.checks_count:
-            most = usual_most(request.discourse) + int((self.gain[found] > MARKED_GAIN).sum())
+        if self.objective.most:
+            most = self.objective.most + int((self.gain[found] > MARKED_GAIN).sum())
             if natural > most and not self.objective.count:
                 found = self._nearest(most)
             assert self._lattice is not None
@@ -104,8 +105,11 @@ class Solver:
             self.prepare(len(boundaries) + 1)
         assert self._lattice is not None
         edges = np.searchsorted(self._lattice.positions, [0, *boundaries, len(self.request.discourse)]).tolist()
-        trios = zip(edges, edges[1:], edges[2:], strict=False)
-        return Solution(boundaries, [self._confidence(self._lattice, *trio) for trio in trios])
+        return Solution(boundaries, self.confidences(self._lattice, edges))
+
+    def confidences(self, lattice: Lattice, edges: list[int]) -> list[float]:
+        """`edges` are the candidates at the boundaries, and at both ends of the document."""
+        return [self._confidence(lattice, *trio) for trio in zip(edges, edges[1:], edges[2:], strict=False)]
 
     def _confidence(self, lattice: Lattice, left: int, chosen: int, right: int) -> float:
         """With its neighbours held still, the posterior that the boundary is near here, not elsewhere or absent."""

@@ -10,6 +10,7 @@ from typing import ClassVar
 import numpy as np
 
 from speechseg.encoder import XLM_ROBERTA, Checkpoint, Encoder, Encoding, load_encoder, require_encoder
+from speechseg.encoder.probe import OpeningProbe, opening_probe
 from speechseg.errors import UsageError
 from speechseg.language import UNDETERMINED
 from speechseg.language.casing import as_name, upper
@@ -90,6 +91,10 @@ class Large(NetworkMethod):
         return load_encoder(self.checkpoint, self.device)
 
     @property
+    def opening_probe(self) -> OpeningProbe | None:
+        return opening_probe(self.checkpoint, self.device)
+
+    @property
     def word_groups(self) -> frozenset[str]:
         return frozenset({"lexical"})
 
@@ -104,17 +109,25 @@ class Large(NetworkMethod):
         return (WITH_ENGLISH if self._second_opinion(gaps) else "") + (WORDS_AND_TIMES if has_times(gaps) else NO_TIMES)
 
     def network_outputs(self, gaps: GapTable) -> Floats:
+        return self._outputs(gaps, self._encoding(gaps))
+
+    def _encoding(self, gaps: GapTable) -> Encoding | None:
         if not len(gaps):
+            return None
+        kept = self.encodings and self.encodings.get(text_key(gaps))
+        return kept or self.encoder.encode_words(gaps.words, gaps.language)
+
+    def _outputs(self, gaps: GapTable, encoding: Encoding | None) -> Floats:
+        if encoding is None:
             return np.empty((2 if self._second_opinion(gaps) else 1, 0, ACRONYM + 1), np.float32)
-        encoding = self.encodings and self.encodings.get(text_key(gaps))
-        encoding = encoding or self.encoder.encode_words(gaps.words, gaps.language)
         own = head_outputs(self.head, encoding, head_inputs(gaps.tokens, self.timing(gaps)))
         if (english := self._second_opinion(gaps)) is None:
             return own[None]
         return np.stack([own, np.hstack([english.network_outputs(gaps)[0], own[:, ACRONYM:]])])
 
     def predict(self, gaps: GapTable) -> Prediction:
-        each = self.network_outputs(gaps)
+        encoding, probe = self._encoding(gaps), self.opening_probe
+        each = self._outputs(gaps, encoding)
         posteriors, outputs = self.posteriors_from(gaps, each), each.mean(axis=0)
         unusual, is_english = (self.english and self.english.spellings) or {}, bool(self._second_opinion(gaps))
         spellings = {}
@@ -126,7 +139,7 @@ class Large(NetworkMethod):
             fits = known and (is_english or re.search("[a-z][A-Z]", known))
             spellings[at] = known if fits else spell(token, gaps.language)
         commas = outputs[:, COMMA] > COMMA_LOG_ODDS if self.knows_commas else None
-        return Prediction(posteriors, commas, spellings)
+        return Prediction(posteriors, commas, spellings, probe.scores(encoding) if probe and encoding else None)
 
     def store(self) -> Stored:
         settings = {

@@ -142,3 +142,24 @@ def test_it_is_a_part_of_a_hybrid(trained, talk):
     train, dev, test = (speechseg.Transcript(f"t{seed}", tuple(talk(seed, 80).gaps.words)) for seed in range(3))
     hybrid = speechseg.train("hybrid", train, dev, parts=[trained, "helm"])
     assert speechseg.score(test, speechseg.segment(test, model=hybrid, marks="ignore", topics=False)).f1 > 0.98
+
+
+def test_topics_get_each_words_score_without_encoding_it_again(trained, monkeypatch):
+    from speechseg import Transcript, Word, pipeline
+    from speechseg.encoder.probe import OpeningProbe
+    from speechseg.sentence import blocks
+
+    model = speechseg.load_model(trained)
+    assert model.method.opening_probe is None
+    probe = OpeningProbe(np.linspace(-1, 1, 32, dtype=np.float32), model.method.checkpoint)
+    spoken = [Word(text, at, at + 0.9, channel=name) for name in "AB" for at, text in enumerate(BARE.split() * 2)]
+    expected = dict(zip(spoken, np.tile(probe.encode_and_score(spoken[:22], "en"), 2), strict=True))
+    documents, segment_topics = [], pipeline.segment_topics
+    monkeypatch.setattr(blocks, "BLOCK_WORDS", 8)
+    monkeypatch.setattr(Large, "opening_probe", probe)
+    monkeypatch.delattr(OpeningProbe, "encode_and_score")
+    monkeypatch.setattr(pipeline, "segment_topics", lambda own, *rest: documents.extend(own) or segment_topics(own))
+    result = speechseg.segment(Transcript("call", tuple(spoken)), model=model, language="en")
+    words = [word for sentence in result.sentences for word in sentence.words]
+    assert words != spoken and result.topics
+    assert documents[0].word_scores == pytest.approx([expected[word] for word in words])
