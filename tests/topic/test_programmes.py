@@ -2,6 +2,7 @@
 
 import json
 import random
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from speechseg.topic.cues.collect import collect_cues
 from speechseg.topic.cues.lexical import recurrence_cues
 from speechseg.topic.cues.meaning import meaning_cues
 from speechseg.topic.discourse import Discourse
+from speechseg.topic.prior.model import bundled_prior
 from speechseg.topic.prior.network import find_phrases
 from speechseg.transcript import Topic
 
@@ -48,12 +50,15 @@ def test_a_programmes_count_follows_its_length_and_leaves_no_long_chapter(docume
     assert len(firsts(document([ANSWER] * 600), granularity=0.5)) == len(found) // 2
 
 
-def test_new_questions_raise_the_count_and_paragraph_breaks_do_not(document):
-    plain = document([ANSWER] * 300, speakers=["Host", *["Guest"] * 9] * 30)
-    asked = ["Let's move on, can you tell us about that?", *[ANSWER] * 9] * 30
-    assert len(firsts(document(asked, speakers=["Host", *["Guest"] * 9] * 30))) > 1.5 * len(firsts(plain))
+def test_likelier_changes_raise_the_count_and_paragraph_breaks_do_not(document):
+    plain, prior = document([ANSWER] * 200), bundled_prior().to_json()
     broken = [replace(s, words=(*s.words[:-1], replace(s.words[-1], closes="paragraph"))) for s in plain.sentences]
-    assert len(firsts(replace(plain, sentences=broken))) == len(firsts(plain))
+    counts = []
+    for _ in range(4):
+        counts.append(len(firsts(plain, prior)))
+        assert len(firsts(replace(plain, sentences=broken), prior)) == counts[-1]
+        prior["programmes"]["text"]["bias"] += 1.5
+    assert counts == sorted(counts) and (counts[0], counts[-1]) == (5, 8)
 
 
 def test_a_hosts_new_question_opens_a_chapter_and_a_follow_up_does_not(document):
