@@ -23,6 +23,7 @@ END, IDLE = object(), object()
 
 
 class Stream(Protocol):
+    heard: int
     time: float
     onset: float
 
@@ -46,9 +47,9 @@ class Pacer:
     def feed(self, item: object) -> list[Event]:
         if item is IDLE:
             return self._tick()
-        stream, before, arrival = self._stream, self._stream.time, self._now()
+        stream, before, heard, arrival = self._stream, self._stream.time, self._stream.heard, self._now()
         events = stream.feed(item)
-        if stream.time == before:
+        if stream.time == before and stream.heard == heard:
             # Recognisers send empty messages in silence, perhaps too often for a tick to come between them.
             return events + self._tick()
         # The words of one burst arrive together, and would crowd out the waits that matter.
