@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 NONE, STATEMENT, QUESTION = range(3)
 FEATURE_GROUPS = ("lexical", "tags", *PROSODY_GROUPS)
-LIVE_CONTEXT = 32
 Posteriors = NDArray[np.floating[Any]]
 """Shape (gaps, 3); each row sums to 1."""
 SentenceScore = Callable[[GapTable, NDArray[np.intp], NDArray[np.intp]], Any]
@@ -128,6 +127,8 @@ class SentenceMethod(ABC):
     """False spares training the measuring of audio, and the aligning of words to it."""
     works_without_words: ClassVar[bool] = False
     """Whether it was trained to do without words, as it must in a language that it does not know."""
+    live_context: ClassVar[int] = 32
+    """How many earlier words it reads again in a live stream, where it has no state to go on from."""
 
     @classmethod
     def check(cls, options: TrainOptions) -> None:
@@ -186,7 +187,7 @@ class SentenceMethod(ABC):
         `state` is the one that was given for the word before them, if any. This default keeps none, and reads some
         earlier words again instead.
         """
-        return self.predict(gaps.part(slice(-count - LIVE_CONTEXT, None))).last(count), [None] * count
+        return self.predict(gaps.part(slice(-count - self.live_context, None))).last(count), [None] * count
 
 
 Part = str | type[SentenceMethod] | SentenceMethod

@@ -41,6 +41,8 @@ class Large(NetworkMethod):
 
     name: ClassVar[str] = "large"
     accepts = frozenset({"adapt"})
+    # Twice as many cost a third more, and came no nearer to the whole recording's ends on an Earnings-21 dev call.
+    live_context = 16
 
     head: Network
     checkpoint: Checkpoint = XLM_ROBERTA

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from speechseg.language import UNDETERMINED, base_code
 from speechseg.prosody.table import GapTable
 from speechseg.sentence.calibration.logistic import sigmoid
-from speechseg.sentence.method import LIVE_CONTEXT, NONE, Example, Prediction, Stored, TrainOptions
+from speechseg.sentence.method import NONE, Example, Prediction, Stored, TrainOptions
 from speechseg.sentence.methods.neural.calibrated import (
     NO_TIMES,
     NO_WORDS,
@@ -106,7 +106,7 @@ class Neural(NetworkMethod):
 
     def predict_last(self, gaps: GapTable, count: int, state: Floats | None = None) -> tuple[Prediction, list[Floats]]:
         """All the words inform the inputs that describe a speaker's habits, but the network reads only the last."""
-        span = slice(-count - (LIVE_CONTEXT if state is None else 0), None)
+        span = slice(-count - (self.live_context if state is None else 0), None)
         words, inputs, word_rows = self._inputs(gaps, span)
         outputs, states = self.network.resume(words, inputs, state)
         return self._prediction(gaps.part(span), outputs, word_rows).last(count), list(states[-count:])
