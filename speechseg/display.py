@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from speechseg.transcript import Sentence, Topic, Word, join_words
+from speechseg.transcript import Interlude, Sentence, Topic, Word, join_words
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -63,8 +64,40 @@ def speaker_name(label: str) -> str:
     return f"Speaker {label}" if label.isdecimal() else plain(label)
 
 
-def title_of(topic: Topic, number: int) -> str:
+def title_of(topic: Topic | Interlude, number: int) -> str:
     return plain(topic.title) or f"Topic {number}"
+
+
+class OwnHeading(NamedTuple):
+    """A heading of the input, which is the sentences from `first` up to `stop`."""
+
+    first: int
+    stop: int
+    level: int
+    """Its number of #s, or 1 if it has none."""
+    text: str
+
+
+def own_headings(sentences: Sequence[Sentence]) -> list[OwnHeading]:
+    found, first = [], 0
+    for stop, sentence in enumerate(sentences, 1):
+        closes = sentence.words[-1].closes if sentence.words else "line"
+        if closes == "heading":
+            text = plain(join_words([word for own in sentences[first:stop] for word in own.words]))
+            bare = text.lstrip("#")
+            found.append(OwnHeading(first, stop, max(len(text) - len(bare), 1), bare.strip()))
+        if closes in ("line", "paragraph", "heading"):
+            first = stop
+    return found
+
+
+def document_title(sentences: Sequence[Sentence]) -> OwnHeading | None:
+    """An opening heading that ranks above all the others, and has one of them directly under it."""
+    if len(headings := own_headings(sentences)) < 2:
+        return None
+    opening, *others = headings
+    above = opening.level < min(other.level for other in others)
+    return opening if above and (opening.first, opening.stop) == (0, others[0].first) else None
 
 
 def milliseconds(seconds: float | None) -> int:

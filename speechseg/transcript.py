@@ -124,6 +124,14 @@ class Paragraph:
 
 
 @dataclass(frozen=True, slots=True)
+class Interlude:
+    """A chapter that the user gave and that holds no sentence, such as a piece of music."""
+
+    start: float
+    title: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class Topic:
     """The sentences from `first_sentence` up to the next topic's."""
 
@@ -140,6 +148,8 @@ class Topic:
     """A short paragraph of plain text, if a language model was asked for one."""
     sentences: tuple[Sentence, ...] = field(default=(), compare=False, repr=False)
     """Filled in by the `Segmentation` that holds the topic."""
+    interludes: tuple[Interlude, ...] = field(default=(), repr=False)
+    """Those that come between this topic and the next; the first topic also has those before it."""
 
     @property
     def text(self) -> str:

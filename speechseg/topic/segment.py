@@ -1,6 +1,6 @@
 """Documents in, titled topics out."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -104,6 +104,9 @@ def _result(request: Request, solution: Solution, finer: Solution) -> TopicResul
 
         topics, faults = describe_topics(discourse.sentences, topics, discourse.language, options.llm, namer.kept)
         request.warnings.extend(faults)
+    for interlude in request.interludes:
+        number = max(bisect_right([topic.start or 0.0 for topic in topics], interlude.start) - 1, 0)
+        topics[number] = replace(topics[number], interludes=(*topics[number].interludes, interlude))
     cohesion = tuple(cohesion_curve(discourse)[1:-1].round(3).tolist())
     return TopicResult(tuple(topics), cohesion, tuple(request.warnings), solution.cue_words)
 

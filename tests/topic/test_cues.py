@@ -78,7 +78,7 @@ def test_headings_start_and_name_topics_however_short_the_text(document):
     ]
     layout = {0: "heading", 1: "heading", 3: "paragraph", 4: "heading", 5: "heading"}
     found = segment_topics([closing(document(lines), layout)])[0].topics
-    assert [(topic.first_sentence, topic.title) for topic in found] == [(0, "Notes"), (4, "Pets: the rules")]
+    assert [(topic.first_sentence, topic.title) for topic in found] == [(0, "Rent"), (4, "Pets: the rules")]
 
 
 def test_the_condition_follows_what_the_input_has(document):

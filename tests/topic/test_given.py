@@ -5,10 +5,13 @@ from itertools import pairwise
 
 import pytest
 
+import speechseg
+from speechseg import cli
 from speechseg.errors import InputError, UsageError
 from speechseg.topic import TopicOptions, segment_topics
 from speechseg.topic.discourse import Discourse
 from speechseg.topic.search import lattice, sampler
+from speechseg.transcript import Segmentation
 
 # A timed sentence starts every 2.7 s, from 0.3 s.
 THREE = (("baking", 20), ("tax", 30), ("sailing", 25))
@@ -43,11 +46,23 @@ def test_more_chapters_needs_no_count_and_survives_pruning(document, talk, monke
     assert firsts(found) == [0, 20, 34, 35, 50]
 
 
+@pytest.mark.parametrize("more", [False, True])
+def test_a_chapter_without_words_takes_none_and_stays_in_the_lists(document, talk, tmp_path, more):
+    """There is silence until 0:30, from 1:23 to 2:24, and from 4:52."""
+    show = document(talk(*THREE), timed=True, pauses={0: 30, 20: 60})
+    given = [(0, "Theme"), (29, "Bread"), (85, "Song"), (110, "Advert"), (143, "Money"), (295, "Outro")]
+    found = run(show, chapters=given, more_chapters=more)
+    assert [(topic.first_sentence, topic.title) for topic in found.topics[:2]] == [(0, "Bread"), (20, "Money")]
+    assert len(found.topics) == 2 + more and len(found.warnings) == 4 and "words end, at 4:51" in found.warnings[3]
+    speechseg.write(Segmentation("talk", tuple(show.sentences), found.topics), tmp_path / "talk.jsonl")
+    assert cli.run(["convert", str(tmp_path / "talk.jsonl"), "-o", str(tmp_path / "talk.chapters.txt")]) == 0
+    listed = speechseg.read_times(tmp_path / "talk.chapters.txt")
+    assert [one for one in listed if one in given] == given and len(listed) == 6 + more
+    assert len(run(replace(show, count=7), chapters=given).topics) == 3
+
+
 def test_chapters_that_do_not_fit_are_reported(document, talk):
     timed = document(talk(*THREE), timed=True)
-    result = run(timed, chapters=[(0, "Music"), (0.2, "Hello"), (900, "Outro")])
-    assert [(topic.first_sentence, topic.title) for topic in result.topics] == [(0, "Music"), (1, "Hello")]
-    assert "at 0:00 has no sentence" in result.warnings[0] and "15:00 was left out" in result.warnings[1]
     assert "no chapters are given" in run(timed, chapters={"other": [5]}).warnings[0]
     for given, options, message in [
         (replace(timed, count=2), {"chapters": [30, 60]}, "the given chapters make 3"),

@@ -8,7 +8,10 @@ from speechseg.display import clock, milliseconds, title_of
 from speechseg.errors import InputError
 from speechseg.formats.write.options import WriteOptions
 from speechseg.formats.write.writers import WRITERS
-from speechseg.transcript import Segmentation
+from speechseg.transcript import Interlude, Segmentation
+
+# The words do not say how long a chapter after the last of them lasts. These milliseconds are YouTube's least.
+LAST_INTERLUDE = 10_000
 
 
 class Chapter(NamedTuple):
@@ -21,13 +24,17 @@ class Chapter(NamedTuple):
 
 def chapters(segmentation: Segmentation) -> list[Chapter]:
     """Chapters that tile the recording from 0 to the last word, as players expect."""
+    parts = [part for topic in segmentation.topics for part in (topic, *topic.interludes)]
+    if len(parts) > len(segmentation.topics):
+        parts.sort(key=lambda part: part.start or 0.0)
     starts: list[int] = []
-    for topic in segmentation.topics:
-        starts.append(max(milliseconds(topic.start), starts[-1] + 1) if starts else 0)
+    for part in parts:
+        starts.append(max(milliseconds(part.start), starts[-1] + 1) if starts else 0)
     if not starts:
         return []
-    last = max([starts[-1] + 1, *(milliseconds(sentence.end) for sentence in segmentation.sentences)])
-    titles = [title_of(topic, number) for number, topic in enumerate(segmentation.topics, 1)]
+    least = LAST_INTERLUDE if isinstance(parts[-1], Interlude) else 1
+    last = max([starts[-1] + least, *(milliseconds(sentence.end) for sentence in segmentation.sentences)])
+    titles = [title_of(part, number) for number, part in enumerate(parts, 1)]
     return list(map(Chapter, starts, [*starts[1:], last], titles))
 
 

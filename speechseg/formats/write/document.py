@@ -1,17 +1,19 @@
 """A result laid out for reading, as the Markdown and Word writers both show it."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
-from speechseg.display import clock, forms_of, milliseconds, names_speakers, plain, speaker_name, title_of
+from speechseg.display import clock, document_title, forms_of, milliseconds, names_speakers, plain, speaker_name
 from speechseg.formats.write.options import WriteOptions
+from speechseg.formats.write.outline import outline
 from speechseg.render.visible import Run, is_annotation, runs, visible
 from speechseg.transcript import Paragraph, Segmentation, Topic, Word
 
 
 class Heading(NamedTuple):
     level: int
-    """1 for a topic and 2 for a subtopic."""
+    """1 for a topic and 2 for a subtopic. The input's own may lie deeper."""
     title: str
     time: str
     summary: str
@@ -30,19 +32,18 @@ def blocks(result: Segmentation, options: WriteOptions) -> Iterator[Heading | Pa
     named, several = names_speakers(result.sentences), len({sentence.speaker for sentence in result.sentences}) > 1
     result = visible(result, options.annotations)
 
-    def time(item: Topic | Paragraph) -> str:
-        return clock(milliseconds(item.start)) if options.timestamps and item.start is not None else ""
+    def time(item: Topic | Paragraph | None) -> str:
+        return clock(milliseconds(item.start)) if options.timestamps and item and item.start is not None else ""
 
-    headings: dict[int, list[Heading]] = {}
-    for number, topic in enumerate(result.topics, 1):
-        parts = [(1, topic, number), *((2, part, count) for count, part in enumerate(topic.subtopics, 1))]
-        for level, part, count in parts:
-            heading = Heading(level, title_of(part, count), time(part), plain(part.summary))
-            headings.setdefault(part.first_sentence, []).append(heading)
+    def headings(index: int) -> Iterator[Heading]:
+        for level, title, topic in entries.get(index, ()):
+            yield Heading(level, title, time(topic), plain(topic.summary) if topic else "")
+
+    _, entries, hidden = outline(result)
     current = None
-    for paragraph in result.paragraphs:
-        yield from headings.get(paragraph.first_sentence, ())
-        if several and paragraph.first_sentence in headings:
+    for paragraph in _without(result, hidden):
+        yield from headings(paragraph.first_sentence)
+        if several and paragraph.first_sentence in entries:
             current = None
         name = ""
         if not is_annotation(paragraph.sentences[0]):
@@ -50,6 +51,22 @@ def blocks(result: Segmentation, options: WriteOptions) -> Iterator[Heading | Pa
                 name = speaker_name(paragraph.speaker)
             current = paragraph.speaker
         yield Passage(name, time(paragraph), _runs(paragraph))
+    yield from headings(len(result.sentences))
+
+
+def title_for(result: Segmentation, options: WriteOptions) -> str:
+    own = document_title(result.sentences)
+    return plain(options.title or (own.text if own else result.recording))
+
+
+def _without(result: Segmentation, hidden: set[int]) -> Iterator[Paragraph]:
+    for paragraph in result.paragraphs:
+        for is_hidden, group in groupby(
+            enumerate(paragraph.sentences, paragraph.first_sentence), lambda own: own[0] in hidden
+        ):
+            indices, sentences = zip(*group, strict=True)
+            if not is_hidden:
+                yield Paragraph(indices[0], sentences)
 
 
 def _runs(paragraph: Paragraph) -> list[Run]:

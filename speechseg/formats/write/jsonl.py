@@ -91,8 +91,10 @@ def _annotation(note: Annotation) -> str:
 def topic_object(topic: Topic) -> str:
     subtopics = f', "subtopics": [{", ".join(map(topic_object, topic.subtopics))}]' if topic.subtopics else ""
     summary = f', "summary": {_string(topic.summary)}' if topic.summary else ""
+    own = ", ".join(f'{{"start": {_number(one.start)}, "title": {_string(one.title)}}}' for one in topic.interludes)
+    interludes = f', "interludes": [{own}]' if own else ""
     return (
         f'{{"start": {_number(topic.start)}, "end": {_number(topic.end)}, "first_sentence": {topic.first_sentence}, '
         f'"title": {_string(topic.title)}, "keywords": {json.dumps(topic.keywords, ensure_ascii=False)}, '
-        f'"confidence": {_number(topic.confidence, ".4g")}{summary}{subtopics}}}'
+        f'"confidence": {_number(topic.confidence, ".4g")}{summary}{subtopics}{interludes}}}'
     )

@@ -2,8 +2,7 @@
 
 import re
 
-from speechseg.display import plain
-from speechseg.formats.write.document import Heading, blocks
+from speechseg.formats.write.document import Heading, blocks, title_for
 from speechseg.formats.write.options import WriteOptions
 from speechseg.transcript import Segmentation
 
@@ -13,7 +12,7 @@ _OPENS_BLOCK = re.compile(r"^(\d*)((?<=\d)[.)](?=\s|$)|(?<!\d)[-+>=])")
 
 
 def render(segmentation: Segmentation, options: WriteOptions) -> str:
-    lines = [f"# {_escaped(plain(options.title or segmentation.recording))}"]
+    lines = [f"# {_escaped(title_for(segmentation, options))}"]
     for block in blocks(segmentation, options):
         if isinstance(block, Heading):
             time = f" ({block.time})" if block.time else ""

@@ -14,7 +14,7 @@ from docx.oxml.ns import qn
 from docx.shared import Pt, RGBColor
 
 from speechseg.display import plain
-from speechseg.formats.write.document import Heading, blocks
+from speechseg.formats.write.document import Heading, blocks, title_for
 from speechseg.formats.write.options import WriteOptions
 from speechseg.language import UNDETERMINED
 from speechseg.transcript import Segmentation
@@ -26,7 +26,7 @@ LONGEST_PROPERTY = 255
 
 
 def render(segmentation: Segmentation, options: WriteOptions) -> bytes:
-    title = plain(options.title or segmentation.recording)
+    title = title_for(segmentation, options)
     document = _blank(title, segmentation.language)
     # Looking a style up by name for each paragraph would take most of the time.
     ids = {style.name: style.style_id for style in document.styles}

@@ -5,6 +5,7 @@ from itertools import compress
 
 import numpy as np
 
+from speechseg.display import own_headings
 from speechseg.topic.arrays import Flags, Floats, running_total
 from speechseg.topic.discourse import Discourse
 from speechseg.topic.records import TopicDocument
@@ -19,13 +20,8 @@ def closes(discourse: Discourse, *units: str) -> Flags:
 def heading_levels(discourse: Discourse) -> Floats:
     """For each sentence of a heading, its number of #s (1 if it has none); 0 for other sentences."""
     levels = np.zeros(len(discourse))
-    ends_block = closes(discourse, "line", "paragraph", "heading")
-    for last in np.flatnonzero(closes(discourse, "heading")).tolist():
-        first = last
-        while first and not ends_block[first - 1] and discourse.sentences[first - 1].words:
-            first -= 1
-        text = discourse.sentences[first].words[0].text
-        levels[first : last + 1] = max(len(text) - len(text.lstrip("#")), 1)
+    for heading in own_headings(discourse.sentences):
+        levels[heading.first : heading.stop] = heading.level
     return levels
 
 

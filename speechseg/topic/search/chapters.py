@@ -1,5 +1,6 @@
 """Placing the user's own chapters among the sentences."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from speechseg.display import clock, milliseconds
 from speechseg.errors import InputError
 from speechseg.topic.discourse import Discourse
 from speechseg.topic.given import TitledTimes
+from speechseg.transcript import Interlude
 
 # People write times to the second, and mostly round down, so a sentence that began this long before still counts.
 ROUNDING = 0.5
@@ -18,36 +20,37 @@ class Chapter(NamedTuple):
     title: str
 
 
-def place_chapters(discourse: Discourse, times: TitledTimes) -> tuple[dict[int, Chapter], list[str]]:
-    """Each chapter by its first sentence, and warnings. A sentence goes to the chapter that holds most of it."""
+def place_chapters(discourse: Discourse, times: TitledTimes) -> tuple[dict[int, Chapter], list[Interlude], list[str]]:
+    """Each chapter by its first sentence, those that have none, and warnings.
+
+    A sentence goes to the chapter that holds most of it.
+    """
     recording = discourse.document.recording
-    if times and not discourse.timed:
+    if not times:
+        return {}, [], []
+    if not discourse.timed:
         raise InputError("chapters are given by time, and these words have none; give --audio to align them", recording)
     starts, ends = discourse.clock
+    if times[0][0] >= ends[-1]:
+        raise InputError(f"every given chapter starts after the words end, at {_clock(ends[-1])}", recording)
+    for (before, _), (start, _) in pairwise(times):
+        if before == start:
+            raise InputError(f"the chapter at {_clock(start)} is given twice, with different titles", recording)
     middles = np.maximum((starts[:-1] + ends[1:]) / 2, starts[:-1] + ROUNDING)
     # With several channels a long sentence spans later ones, which it must not draw past the time.
     middles = np.maximum.accumulate(np.minimum(middles, np.append(starts[1:-1] + ROUNDING, np.inf)))
-    placed: dict[int, Chapter] = {}
-    warnings, last = [], -1
-    for start, title in times:
-        name = _name(start)
-        if placed and placed[last].start == start:
-            raise InputError(f"{name} is given twice, with different titles", recording)
-        nearest = min(int(np.searchsorted(middles, start)), len(discourse) - (start < ends[-1]))
-        if (first := max(nearest, last + 1)) >= len(discourse):
-            warnings.append(f"{name} was left out: no sentence is left for it, as the words end at {_end(ends[-1])}")
+    firsts = np.searchsorted(middles, [start for start, _ in times]).tolist()
+    firsts[0] = min(firsts[0], len(discourse) - 1)
+    placed, interludes, warnings = {}, [], []
+    for (start, title), (first, stop) in zip(times, pairwise([*firsts, len(discourse)]), strict=True):
+        if first < stop:
+            placed[first] = Chapter(start, title)
             continue
-        if first > nearest:
-            warnings.append(f"{_name(placed[last].start)} has no sentence of its own, so it takes the next")
-        placed[last := first] = Chapter(start, title)
-    if times and not placed:
-        raise InputError(f"every given chapter starts after the words end, at {_end(ends[-1])}", recording)
-    return placed, warnings
+        interludes.append(Interlude(start, title))
+        why = f"starts after the words end, at {_clock(ends[-1])}" if start >= ends[-1] else "holds no sentence"
+        warnings.append(f"the chapter at {_clock(start)} {why}, so it is in lists of chapters but not in the text")
+    return placed, interludes, warnings
 
 
-def _name(start: float) -> str:
-    return f"the chapter at {clock(milliseconds(start))}"
-
-
-def _end(seconds: float) -> str:
+def _clock(seconds: float) -> str:
     return clock(milliseconds(seconds))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -18,6 +18,7 @@ from speechseg.topic.options import TopicOptions
 from speechseg.topic.search.chapters import Chapter, place_chapters
 from speechseg.topic.search.dynamic import best_path
 from speechseg.topic.search.lattice import Lattice, plan_lattice
+from speechseg.transcript import Interlude
 
 TOLERANCE = 1e-6
 
@@ -34,23 +35,27 @@ class Request:
     def of(cls, discourse: Discourse, options: TopicOptions) -> Request:
         """With the document's count, and the user's chapters for it."""
         recording, count = discourse.document.recording, discourse.document.count
-        chapters, warnings = place_chapters(discourse, times_for(options.chapters, recording))
+        chapters, interludes, warnings = place_chapters(discourse, times_for(options.chapters, recording))
+        if interludes:
+            options = replace(options, min_count=max(options.min_count - len(interludes), 1))
+            count = count and count - len(interludes)
         fixed = [first for first in chapters if first]
         if chapters and count is None and not options.more_chapters:
             count = max(len(fixed) + 1, options.min_count)
         if options.chapters is not None and not chapters:
             warnings.append("no chapters are given for this recording, so they were found")
         if count is not None and count <= len(fixed):
-            raise InputError(
-                f"the number of topics is {count}, but the given chapters make {len(fixed) + 1}", recording
-            )
+            given = len(fixed) + 1 + len(interludes)
+            cause = f"the number of topics is {discourse.document.count}, but the given chapters make {given}"
+            raise InputError(cause, recording)
         request = cls(discourse, options, count, fixed)
-        request.chapters = chapters
+        request.chapters, request.interludes = chapters, interludes
         request.warnings += warnings
         return request
 
     def __post_init__(self) -> None:
         self.chapters: dict[int, Chapter] = {}
+        self.interludes: Sequence[Interlude] = ()
         self.shortest, self.longest = self.options.min_duration or 0.0, self.options.max_duration or np.inf
         self.warnings: list[str] = []
         starts, ends = self.discourse.clock

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from speechseg.display import document_title, own_headings
 from speechseg.language import setting
 from speechseg.language.casing import capital
 from speechseg.topic.cues.layout import heading_levels
@@ -27,6 +28,8 @@ class Namer:
     def __init__(self, discourse: Discourse, given: Mapping[int, str] | None = None) -> None:
         """`given` has the user's own titles, by their topics' first sentences."""
         self.discourse, self.given, self.levels = discourse, given or {}, heading_levels(discourse)
+        title = document_title(discourse.sentences)
+        self._unused = {own.first: own.text for own in own_headings(discourse.sentences) if own != title}
         speakers = {sentence.speaker or "" for sentence in discourse.sentences}
         self.analysis = analyse([sentence.text for sentence in discourse.sentences], discourse.language, speakers)
         self.taken: set[str] = set()
@@ -39,7 +42,7 @@ class Namer:
         edges = np.searchsorted(analysis.tokens.sentence, [*(first for first, _ in spans), len(discourse)])
         found = list(shortlists(analysis, edges, weights))
         given = {} if subtopics else self.given
-        titles = [given.get(first) or _own_heading(discourse, self.levels, first, stop) for first, stop in spans]
+        titles = [given.get(first) or self._own_heading(first, stop) for first, stop in spans]
         self.taken.update(title.casefold() for title in titles)
         sizes = [float(discourse.place[stop] - discourse.place[first]) for first, stop in spans]
         roles = find_roles([discourse.sentences[first:stop] for first, stop in spans], sizes, discourse.language)
@@ -52,6 +55,12 @@ class Namer:
             (title or f"Topic {number}", _keywords(analysis, shortlist))
             for number, (title, shortlist) in enumerate(zip(titles, found, strict=True), 1)
         ]
+
+    def _own_heading(self, first: int, stop: int) -> str:
+        """A heading names one thing: the whole document, else a topic, else that topic's first subtopic."""
+        while first < stop and self.levels[first] and first not in self._unused:
+            first += 1
+        return _clipped(self._unused.pop(first, "")) if first < stop else ""
 
 
 class _Chooser:
@@ -100,18 +109,6 @@ def _keywords(analysis: Analysis, shortlist: Shortlist) -> tuple[str, ...]:
             used.update(noun.stems)
             keywords.append(_clipped(phrase(analysis, noun)))
     return tuple(keywords)
-
-
-def _own_heading(discourse: Discourse, levels: np.ndarray, first: int, stop: int) -> str:
-    parts = []
-    for index in range(first, stop):
-        if not levels[index]:
-            break
-        words = discourse.sentences[index].words
-        parts += [word.text + " " * word.space_after for word in words]
-        if words[-1].closes == "heading":
-            break
-    return _clipped(" ".join("".join(parts).lstrip("#").split()))
 
 
 def _clipped(text: str) -> str:

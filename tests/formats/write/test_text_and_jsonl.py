@@ -5,7 +5,7 @@ import numpy as np
 
 from speechseg.files import encode
 from speechseg.formats.write import WriteOptions, render
-from speechseg.transcript import Annotation, Sentence, Topic, Word
+from speechseg.transcript import Annotation, Interlude, Sentence, Topic, Word
 
 
 def test_text_has_timed_sentences_under_headings(result, sentence):
@@ -44,7 +44,7 @@ def test_jsonl_keeps_every_field(result):
     word = Word("x", 1.5, 2.0, "Ann", "B", 0.25, True, "NOUN", False, "line", "question")
     word = replace(word, annotations=(Annotation("♪", "before", 1.0, 1.5, True),), italic=True)
     piece = Sentence("X", (word,), 1.5, 2.0, "Ann", "A", "question", 0.5, False, ("X",), ((0.125, 0.375),), True)
-    topic = Topic(0, "T", 1.5, 2.0, ("k",), 0.75, summary="S")
+    topic = Topic(0, "T", 1.5, 2.0, ("k",), 0.75, summary="S", interludes=(Interlude(3.0, "Song"),))
     talk = replace(result(piece), topics=(replace(topic, subtopics=(topic,)),))
     stored = json.loads(render(talk, "jsonl", WriteOptions(posteriors=True)))
     [found] = stored["sentences"]

@@ -17,9 +17,9 @@ RANGE = r" *(?:-*>|[-–—→~]|to) *"
 _TIMED = re.compile(
     rf"[\[(] *({fields.CLOCK}|(?:{_SECONDS})(?=s|{RANGE}))s?(?:{RANGE}({fields.CLOCK}|{_SECONDS})s?)? *[\])]:?\s*"
 )
-_TOPIC = re.compile(rf"## .* \({fields.CLOCK}-{fields.CLOCK}\)")
+_TOPIC = re.compile(rf"###? .* \({fields.CLOCK}(?:-{fields.CLOCK})?\)")
 _LRC_TAG = re.compile(r"\[(?:ar|al|ti|au|by|re|ve|length):[^]]*\]")
-_LABEL = re.compile(r"([^:]{1,40}):(?:\s+|$)")
+_LABEL = re.compile(r"(?:\*\*(?=[^:]+:\*\*))?([^:]{1,40}):(?:\*\*)?(?:\s+|$)")
 
 Line = tuple[float | None, float | None, str]
 """A start, an end and text."""
@@ -34,7 +34,11 @@ def matches(source: InputFile) -> bool:
 
 def read(source: InputFile, options: ReadOptions) -> Iterator[Result]:
     recordings: list[tuple[str, list[Line]]] = [(source.stem, [])]
+    under_topic = False
     for line_number, line in fields.numbered_rows(source.text().split("\n"), ()):
+        # Our Markdown quotes a summary under its heading. Nobody said either.
+        if under_topic := bool(_TOPIC.fullmatch(line[:1000]) or (under_topic and line[:2] in ("", "> "))):
+            continue
         if line.startswith("# "):
             recordings.append((line[2:].strip(), []))
         elif timed := _TIMED.match(line):
@@ -43,7 +47,7 @@ def read(source: InputFile, options: ReadOptions) -> Iterator[Result]:
             except InputError as error:
                 raise fields.locate(error, line_number) from None
             recordings[-1][1].append((start, end, line[timed.end() :]))
-        elif not (_TOPIC.fullmatch(line[:1000]) or _LRC_TAG.fullmatch(line)):
+        elif not _LRC_TAG.fullmatch(line):
             lines = recordings[-1][1]
             above = lines.pop() if lines and lines[-1][0] is not None else (None, None, "")
             lines.append((*above[:2], f"{above[2]} {line}".strip()))

@@ -10,7 +10,17 @@ from speechseg.formats.read.assembly.assemble import Result
 from speechseg.formats.read.assembly.draft import WordDraft, freeze
 from speechseg.formats.read.parsing.fields import check_word_count, quoted
 from speechseg.formats.read.parsing.json_node import Node
-from speechseg.transcript import Annotation, Layout, Sentence, SentenceType, Topic, Transcript, join_words, latest_end
+from speechseg.transcript import (
+    Annotation,
+    Interlude,
+    Layout,
+    Sentence,
+    SentenceType,
+    Topic,
+    Transcript,
+    join_words,
+    latest_end,
+)
 
 VERSION = 1
 
@@ -62,9 +72,16 @@ def _topics(node: Node, key: str, sentences: Sequence[Sentence], first: int, sto
             item.get("confidence").number(),
             _topics(item, "subtopics", sentences, start, end) if key == "topics" else (),
             item.get("summary").text(),
+            interludes=tuple(map(_interlude, item.get("interludes").objects())),
         )
         for item, start, end in zip(items, starts, [*starts[1:], stop], strict=False)
     )
+
+
+def _interlude(node: Node) -> Interlude:
+    if (start := node.get("start").number()) is None or start < 0:
+        raise node.error('an interlude needs a "start", in seconds from 0')
+    return Interlude(start, node.get("title").text())
 
 
 def _topic_span(node: Node, sentences: Sequence[Sentence], first: int, stop: int) -> tuple[float | None, float | None]:
