@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from speechseg.transcript import Interlude, Sentence, Topic, Word, join_words
 
+_UNDERLINE = re.compile(r"(?<![=-])(?:={3,}+|-{3,}+)$")
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -74,20 +75,24 @@ class OwnHeading(NamedTuple):
     first: int
     stop: int
     level: int
-    """Its number of #s, or 1 if it has none."""
+    """Its number of #s; else 2 if hyphens underline it, else 1."""
     text: str
 
 
 def own_headings(sentences: Sequence[Sentence]) -> list[OwnHeading]:
-    found, first = [], 0
+    def text_of(first: int, stop: int) -> str:
+        return plain(join_words([word for own in sentences[first:stop] for word in own.words]))
+
+    found, above, line = [], 0, 0
     for stop, sentence in enumerate(sentences, 1):
         closes = sentence.words[-1].closes if sentence.words else "line"
         if closes == "heading":
-            text = plain(join_words([word for own in sentences[first:stop] for word in own.words]))
-            bare = text.lstrip("#")
-            found.append(OwnHeading(first, stop, max(len(text) - len(bare), 1), bare.strip()))
+            first = above if _UNDERLINE.fullmatch(text_of(line, stop)) else line
+            text = text_of(first, stop)
+            level = len(text) - len(text.lstrip("#")) or 1 + text.endswith("---")
+            found.append(OwnHeading(first, stop, level, _UNDERLINE.sub("", text.lstrip("#")).strip()))
         if closes in ("line", "paragraph", "heading"):
-            first = stop
+            above, line = stop if closes == "heading" else line, stop
     return found
 
 

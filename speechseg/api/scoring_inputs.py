@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
@@ -24,6 +25,7 @@ from speechseg.formats.read import (
     read_topic_table,
     read_transcripts,
 )
+from speechseg.formats.read.time_lists import read_times
 from speechseg.training.labels import Ends, sentence_labels
 from speechseg.transcript import Segmentation, Sentence, Topic, Transcript
 
@@ -75,10 +77,12 @@ class SideReader:
 
     def topics(self, given: Scored, role: str) -> Side[Transcript]:
         path = path_of(given)
-        if path and self._is_topic_table(path):
+        if path and ((lists := _is_chapter_list(path)) or self._is_topic_table(path)):
+            times = read_times(path, self._options.encoding) if lists else read_topic_table(path)
+            named = times if isinstance(times, dict) else {path.name.split(".chapters.")[0]: times}
             tables = {
                 name: Transcript(name, topics=tuple(Topic(0, title, start) for start, title in rows), source=str(path))
-                for name, rows in read_topic_table(path).items()
+                for name, rows in named.items()
             }
             if not tables:
                 raise InputError("lists no topics", path)
@@ -106,6 +110,14 @@ class SideReader:
             return False
         first = next(filter(str.strip, iter_lines(path, self._options.encoding)), "")
         return {"recording", "start"} <= set(first.lower().split("\t"))
+
+
+def _is_chapter_list(path: Path) -> bool:
+    """Only the name can tell, since subtitles would pass for a list of times too."""
+    files = [file for file in path.iterdir() if not file.name.startswith(".")] if path.is_dir() else [path]
+    return bool(files) and all(
+        re.search(r"(^|\.)chapters\.(txt|json|vtt)$", file.name, re.IGNORECASE) for file in files
+    )
 
 
 def path_of(given: Scored) -> Path | None:

@@ -99,6 +99,19 @@ def test_subtopics_tile_their_topics_and_change_nothing_else(document, talk, met
         assert opening.confidence is None and last.title
 
 
+def test_subtopics_go_with_more_chapters(document, talk):
+    found = run(document(talk(*THREE), timed=True), chapters=[95], more_chapters=True, subtopics=True).topics
+    assert firsts(found) == [0, 20, 35, 50] and any(topic.subtopics for topic in found)
+
+
+def test_a_list_of_chapters_can_be_the_reference(document, talk, tmp_path):
+    show = document(talk(*THREE), 3, timed=True)
+    (tmp_path / "talk.chapters.txt").write_text("0:00 Bread\n0:55 Tax\n1:35 Refunds\n2:14 Boats\n")
+    result = Segmentation("talk", tuple(show.sentences), run(show).topics)
+    score = speechseg.score_topics(tmp_path / "talk.chapters.txt", result, unit="seconds", tolerance=5)
+    assert (score.precision, score.recall) == pytest.approx((1, 2 / 3))
+
+
 def test_a_short_text_has_no_subtopics(document, talk):
     assert [topic.subtopics for topic in run(document(talk(("tax", 6))), subtopics=True).topics] == [()]
 

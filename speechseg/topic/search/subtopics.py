@@ -13,13 +13,16 @@ SUBTOPICS_PER_TOPIC, FEWEST_WORDS = 2.5, 70
 
 
 def finer_request(request: Request, boundaries: Sequence[int]) -> Request:
-    """The cuts go where the evidence is best, so a topic on one point may get none. Subheadings are taken as given."""
+    """Cuts go where the evidence is best, so a topic on one point may get none. The next level of headings is kept."""
     discourse, fixed = request.discourse, set(boundaries)
-    options = replace(request.options, min_duration=None, max_duration=None, min_count=1, chapters=None)
+    options = replace(
+        request.options, min_duration=None, max_duration=None, min_count=1, chapters=None, more_chapters=False
+    )
     wanted = round(min(SUBTOPICS_PER_TOPIC * (len(fixed) + 1), discourse.size / FEWEST_WORDS))
     if "layout" not in options.without:
-        headings = set(np.flatnonzero(layout_cues(discourse)["heading"][:-1]).tolist())
-        if headings - fixed:
-            fixed, wanted = fixed | headings, 0
+        ranks = layout_cues(discourse)["heading"][:-1]
+        ranks[list(fixed)] = 0
+        if ranks.any():
+            fixed, wanted = fixed | set(np.flatnonzero(ranks == ranks.max()).tolist()), 0
     possible = fixed | {at for at, sentence in enumerate(discourse.sentences[:-1], 1) if sentence.complete}
     return Request(discourse, options, min(max(wanted, len(fixed) + 1), len(possible) + 1), sorted(fixed))

@@ -3,6 +3,7 @@
 import docx
 import pytest
 
+import speechseg
 from speechseg.cli import run
 
 NOTES = """# House notes
@@ -46,6 +47,19 @@ def test_markdown_keeps_its_headings(tmp_path, command):
     assert [line.lstrip("#") for line in found.split("\n")] == [line.lstrip("#") for line in NOTES.split("\n")]
     # A method that does not know of headings may make one topic of all, with the others under it.
     assert found == NOTES or "bayes" in flags
+
+
+@pytest.mark.parametrize("command", ["topics", "segment"])
+def test_underlined_headings_count_too(tmp_path, command):
+    text = "Guide\n=====\n\nRent\n----\n\nIt is due. Pay now.\n\nPets\n----\n\nTwo at most. Feed them.\n"
+    found = through(tmp_path, command, text).read_text()
+    assert found == "# Guide\n\n## Rent\n\nIt is due. Pay now.\n\n## Pets\n\nTwo at most. Feed them.\n"
+
+
+def test_a_language_model_renames_none_of_them(tmp_path):
+    (tmp_path / "in.md").write_text(NOTES)
+    options = speechseg.TopicOptions(subtopics=True, llm=speechseg.LLM(lambda prompt: "A new name"))
+    assert speechseg.to_string(speechseg.segment(tmp_path / "in.md", topics=options), "markdown") == NOTES
 
 
 def test_text_and_word_show_them_once_too(tmp_path):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
-from speechseg.display import names_speakers
+from speechseg.display import names_speakers, own_headings
 from speechseg.errors import Notice
 from speechseg.topic.titles.llm.client import RequestError, TooLongError, UnavailableError, connect
 from speechseg.topic.titles.llm.options import FEWEST_CHARS, LLM
@@ -41,6 +41,7 @@ class _Writer:
         self.sentences, self.llm, self.ask = sentences, llm, connect(llm)
         self.language = "English" if language == "en" else "the language of the transcript"
         self.shows_speakers, self.max_chars = names_speakers(sentences), llm.max_chars
+        self.headings = {heading.text for heading in own_headings(sentences)}
         self.taken: set[str] = set()
         self.faults: dict[tuple[str, str], list[str]] = {}
         self.failures, self.last_failure = 0, ""
@@ -49,7 +50,8 @@ class _Writer:
         described = []
         ends = [*(topic.first_sentence for topic in topics[1:]), stop]
         for number, (topic, end) in enumerate(zip(topics, ends, strict=False), 1):
-            own = self._describe(topic, end, f"{prefix}{number}", topic.first_sentence not in keep)
+            wants_title = topic.first_sentence not in keep and topic.title not in self.headings
+            own = self._describe(topic, end, f"{prefix}{number}", wants_title)
             described.append(replace(own, subtopics=self.level(topic.subtopics, end, f"{prefix}{number}.", ())))
         return tuple(described)
 
