@@ -12,7 +12,9 @@ usage: $0 --corpora DIR [--stage N] [--stop-stage N]
               text.tar.xz with en/*.txt; clinical/, lectures/ and choi/ as .ref files, each in test/ or dev/
   --podcasts  is accepted and not used: recipes/titles now builds the word list for titles
 It needs torch, transformers and \"speechseg download large\", and fetches all-MiniLM-L6-v2 from Hugging Face.
-Stages 0 to 3 rebuild and install the files. Stages 4 and 5 write the tables of docs/topic-results.md to exp/."
+Stages 0 to 3 rebuild and install the files. Stages 4 and 5 write the tables of docs/topic-results.md to exp/.
+After a change to the large model's encoder, only its probe needs fitting again:
+  python3 local/train_openings.py DIR ../../speechseg/encoder/openings.npy"
   stage=0 stop_stage=100 force=false
 }
 # shellcheck disable=SC2034  # podcasts is only an option
@@ -43,12 +45,13 @@ prepare() {
 train() {
   step train conf/balance.toml data/prepared exp/weights.json
   step train_network data/prepared exp/network.npz
-  step train_openings data/prepared exp/openings.npy
+  step train_openings data/corpora exp/openings.npy
 }
 
 install() {
   python3 local/assemble.py conf exp/weights.json exp/prior.json
-  cp exp/prior.json exp/network.npz exp/openings.npy $package/prior/
+  cp exp/prior.json exp/network.npz $package/prior/
+  cp exp/openings.npy $package/../encoder/
 }
 
 tables() {

@@ -86,7 +86,7 @@ class SideReader:
             }
             if not tables:
                 raise InputError("lists no topics", path)
-            return Side(str(path), tables, all(_is_unnamed(name, path) for name in tables))
+            return Side(str(path), tables, named is not times or all(_is_unnamed(name, path) for name in tables))
         side = self.transcripts(given, role)
         if not side.recordings:
             raise InputError("holds no recording", side.name)

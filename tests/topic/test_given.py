@@ -106,9 +106,9 @@ def test_subtopics_go_with_more_chapters(document, talk):
 
 def test_a_list_of_chapters_can_be_the_reference(document, talk, tmp_path):
     show = document(talk(*THREE), 3, timed=True)
-    (tmp_path / "talk.chapters.txt").write_text("0:00 Bread\n0:55 Tax\n1:35 Refunds\n2:14 Boats\n")
+    (tmp_path / "chapters.txt").write_text("0:00 Bread\n0:55 Tax\n1:35 Refunds\n2:14 Boats\n")
     result = Segmentation("talk", tuple(show.sentences), run(show).topics)
-    score = speechseg.score_topics(tmp_path / "talk.chapters.txt", result, unit="seconds", tolerance=5)
+    score = speechseg.score_topics(tmp_path / "chapters.txt", result, unit="seconds", tolerance=5)
     assert (score.precision, score.recall) == pytest.approx((1, 2 / 3))
 
 
