@@ -1,16 +1,22 @@
 import io
 import json
 import queue
+import re
 import signal
 import subprocess
 import sys
 import threading
+from contextlib import nullcontext
 from itertools import pairwise
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 import soundfile
 import soxr
+
+import speechseg
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -108,3 +114,30 @@ def test_sentences_come_out_of_a_real_recogniser_before_its_audio_ends(process):
     child.stdin.close()
     sentences = [first, *(line for line in lines if line["final"])]
     assert [word["text"] for sentence in sentences for word in sentence["words"]] == fed
+
+
+def test_the_manual_s_microphone_example_prints_every_word_by_ctrl_c(monkeypatch, capsys):
+    """The device plays the demo's audio, and a stand-in for Vosk reports the demo's words every two seconds."""
+    samples, rate = soundfile.read(ROOT / "data" / "demo.opus", dtype="int16", stop=48_000 * 15)
+    blocks = soxr.resample(samples, rate, 16_000)[: 3200 * 75].reshape(75, -1)
+    microphone = Mock(read=Mock(side_effect=[*((block.tobytes(), False) for block in blocks), KeyboardInterrupt]))
+    words = [word for word in speechseg.read(ROOT / "data" / "demo.ctm").words if word.end < 15]
+
+    def result(first, stop):
+        entries = [{"word": w.text, "start": w.start, "end": w.end} for w in words if first <= w.end < stop]
+        return json.dumps({"result": entries, "text": " ".join(entry["word"] for entry in entries)})
+
+    recogniser = Mock(
+        AcceptWaveform=lambda _: microphone.read.call_count % 10 == 0,
+        Result=Mock(side_effect=[result(first, first + 2) for first in range(0, 14, 2)]),
+        PartialResult=lambda: '{"partial": ""}',
+        FinalResult=lambda: result(14, 15),
+    )
+    monkeypatch.setitem(sys.modules, "vosk", Mock(KaldiRecognizer=lambda *_: recogniser))
+    device = SimpleNamespace(RawInputStream=lambda *_, **__: nullcontext(microphone))
+    monkeypatch.setitem(sys.modules, "sounddevice", device)
+    [example] = re.findall(r"```py\n(.*?)```", (ROOT / "docs" / "live.md").read_text("utf8"), re.DOTALL)
+    exec(example, {})
+    lines = capsys.readouterr().out.splitlines()
+    assert len(lines) > 1
+    assert [text.strip(".,?").lower() for text in " ".join(lines).split()] == [word.text.lower() for word in words]
