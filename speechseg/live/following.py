@@ -69,7 +69,7 @@ class Pacer:
 def with_ticks(items: Iterable[object], stop: Callable[[], bool] = lambda: False) -> Iterator[object]:
     """The items, read in a thread, with IDLE whenever none has come for a tick.
 
-    Once `stop` is true, it ends when none is waiting, or after a further BACKLOG of them.
+    Once `stop` is true, it ends when none is waiting, or after those that can have been read by then.
     """
     backlog: queue.Queue[object] = queue.Queue(BACKLOG)
     faults: list[BaseException] = []
@@ -87,15 +87,19 @@ def with_ticks(items: Iterable[object], stop: Callable[[], bool] = lambda: False
 
     threading.Thread(target=read, daemon=True).start()
     after_stop = 0
+    taken: deque[object] = deque()
     try:
-        while after_stop <= BACKLOG:
-            try:
-                item = backlog.get(timeout=TICK)
-            except queue.Empty:
-                if stop():
-                    return
-                item = IDLE
-            if item is END:
+        while after_stop <= 2 * BACKLOG:
+            if not taken:
+                try:
+                    taken.append(backlog.get(timeout=TICK))
+                except queue.Empty:
+                    if stop():
+                        return
+                    taken.append(IDLE)
+                # Taken one at a time, each item would wake the reading thread.
+                taken.extend(backlog.get_nowait() for _ in range(min(backlog.qsize(), BACKLOG - 1)))
+            if (item := taken.popleft()) is END:
                 break
             after_stop += stop()
             yield item

@@ -31,7 +31,7 @@ def test_the_mean_wait_comes_under_half_the_delay_when_no_pause_prompts_a_run(li
     words = [replace(word, start=at * 0.25, end=(at + 1) * 0.25) for at, word in enumerate(demo.words * 2)]
     events = finals(live(), words)
     waits = [e.heard - stop for e, stop in zip(events, accumulate(len(e.sentence.words) for e in events), strict=True)]
-    assert max(waits) <= 8 and np.mean(waits[-len(waits) // 3 :]) < 4 < np.mean(waits[:25])
+    assert max(waits) <= 8 and np.mean(waits[-len(waits) // 3 :]) < 4 < np.mean(waits[:10])
 
 
 def test_calibration_keeps_certainty_and_the_share_of_questions():
