@@ -12,8 +12,8 @@ usage: $0 --corpora DIR --texts DIR --teacher PYTHON [--split dev] [--stage N] [
   --texts     podcasts/, a copy of github.com/thechangelog/transcripts, and
               text/en/ with games.txt, hearings.txt, interviews.txt and news.txt
   --teacher   a Python that has spaCy and its model en_core_web_sm
-Stages 3 and 4 write tagger.npz and ranker.npz into speechseg/topic/titles/, so install speechseg as editable.
-Stage 5 writes the table of docs/titles.md, and each title beside its publisher's, to exp/."
+Stages 3 and 5 write tagger.npz and ranker.npz into speechseg/topic/titles/, so install speechseg as editable.
+Stage 6 writes the table of docs/titles.md, and each title beside its publisher's, to exp/."
   stage=0 stop_stage=100 force=false
 }
 corpora='' texts='' teacher='' split=dev
@@ -45,9 +45,14 @@ train_tagger() {
   $train_cmd exp/log/train_tagger.log python3 local/train_tagger.py exp/tagged.txt exp/words.json $package/tagger.npz
 }
 
-# The ranker's word weights are indexed by the tagger's vocabulary, so the two files belong together.
-train_ranker() {
-  $train_cmd exp/log/train_ranker.log python3 local/train_ranker.py data/corpora $package/ranker.npz
+# The salience weights are indexed by the tagger's vocabulary, so tagger.npz and ranker.npz belong together.
+train_salience() {
+  $train_cmd exp/log/train_salience.log python3 local/train_salience.py data/corpora exp/salience.npz
+}
+
+train_grader() {
+  $train_cmd exp/log/train_grader.log \
+    python3 local/train_grader.py data/corpora data/texts exp/salience.npz $package/ranker.npz
 }
 
 score() {
@@ -58,5 +63,6 @@ run_stage 0 link_data "$corpora" "$texts"
 run_stage 1 sample_texts
 run_stage 2 annotate
 run_stage 3 train_tagger
-run_stage 4 train_ranker
-run_stage 5 score "$split"
+run_stage 4 train_salience
+run_stage 5 train_grader
+run_stage 6 score "$split"

@@ -92,9 +92,10 @@ def analyse(sentences: Sequence[str], language: str, speakers: Collection[str] =
     # The tagger's two outputs can disagree, and a noun after a noun nearly always continues its phrase.
     compound = np.isin(tag, list(b"NM")) & np.isin(np.roll(tag, 1), list(b"NMS"))
     continues = (continues | compound) & (np.roll(tokens.mark, 1) == NO_MARK)
-    # "Time" is vague, but not in a "response time" that is said twice.
+    # "Time" is vague, but not in a "response time" or a "time series" that is said twice.
     vague = tokens.among(word_list(language, "vague_words"))
-    stem[vague & ~(compound & continues & np.roll((stem >= 0) & ~vague, 1) & repeats_pair(stem))] = -1
+    bound, plain = compound & continues & repeats_pair(stem), (stem >= 0) & ~vague
+    stem[vague & ~(bound & np.roll(plain, 1)) & ~np.roll(bound & plain, -1)] = -1
     # People address one another by name whatever the subject.
     procedural = _procedural(sentences, language)[tokens.sentence]
     callers = np.isin(stem, stem[named & procedural]) & (np.bincount(stem + 1)[stem + 1] < CALLER_MENTIONS)

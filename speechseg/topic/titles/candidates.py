@@ -6,34 +6,24 @@ import re
 from bisect import insort
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import combinations
 
 import numpy as np
 
 from speechseg.language import word_list
 from speechseg.topic.arrays import Flags
 from speechseg.topic.titles.analysis import Analysis
-from speechseg.topic.titles.inflection import gerund, indefinite_article
+from speechseg.topic.titles.inflection import gerund, indefinite_article, is_plural
+from speechseg.topic.titles.questions import questions
 from speechseg.topic.titles.tokens import repeats_pair
 
-SHAPES = ("noun", "linked", "action", "question", "clause", "pair")
+SHAPES = ("noun", "linked", "action", "question", "clause")
 MOST_WORDS, MOST_NOUN_WORDS = 8, 4
-PAIRED_NOUNS, MOST_PAIR_WORDS = 5, 6
 
 # A token, by its index, or a word of our own.
 Part = int | str
 
-# These read `Analysis.pattern`. A noun phrase runs to its last noun, or to a number after a name.
+# This reads `Analysis.pattern`. A noun phrase runs to its last noun, or to a number after a name.
 _NOUN = re.compile(r"(?:[JNMS]\+)*(?:M[+ ]9(?=[ .])|[NM]).")
-_QUESTION = re.compile(r"(?:w[+ ](?:[JNr][+ ])*[xZ] |(?<=\.)x (?=[dJNM]))(?:[^wo][+ ])*[NMVEGJu]\.")
-# The main clause of a question that goes on: "How do you price a project | when the client is new?".
-_MAIN_QUESTION = re.compile(
-    r"w[+ ](?:[JN][+ ])*x (?:i |(?:d\+)?(?:[JNM]\+)*[NM] )V (?:[up] )?"
-    r"(?:[dy]\+)?(?:[JNM]\+)*[NM](?: [Pp] (?:d\+)?(?:[JNM]\+)*[NM])? "
-)
-_CLAUSE = re.compile(
-    r"w (?:d\+)?(?:[JNM]\+)*[NM] (?:x E|x J|[VZ](?: u)?(?: (?:p )?(?:d\+)?(?:[JNM]\+)*[NM])?)(?:\.| c)"
-)
 
 
 @dataclass(eq=False)
@@ -45,7 +35,7 @@ class Candidate:
     wordings: list[tuple[Part, ...]] = field(default_factory=list)
     spans: list[tuple[int, int]] = field(default_factory=list)
     members: tuple[Candidate, ...] = ()
-    """The two nouns of a pair."""
+    """The two phrases of a pair, which has no wordings or places of its own."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +52,7 @@ class Finder:
 
     def __init__(self, analysis: Analysis) -> None:
         self.pattern, self.forms, self.stems = analysis.pattern + "o.o.", [*analysis.forms, "", ""], analysis.stems
-        self.in_question, language = analysis.tokens.in_question, analysis.language
+        self.analysis, language = analysis, analysis.language
         self.english = language == "en"
         self.linkers, self.articles = word_list(language, "linkers"), word_list(language, "articles")
         self.needs_more = word_list(language, "genitives")
@@ -70,7 +60,6 @@ class Finder:
         self.repeated = repeats_pair(analysis.stem)
         self.framing = word_list(language, "framing_nouns")
         self.bare = _usually_bare(analysis)
-        self.pointers = word_list(language, "pointing_words")
 
     def __call__(self, first: int, stop: int, wanted: set[int]) -> list[Candidate]:
         """The candidates among these tokens that have one of the `wanted` stems."""
@@ -86,14 +75,16 @@ class Finder:
                 found[key] = Candidate(shape, stems)
             if key in found:
                 found[key].wordings.append(parts)
-                insort(found[key].spans, (said[0], said[-1] + 1))
+                insort(found[key].spans, (min(said), max(said) + 1))
         # Where "commit messages" is also a noun phrase, the tagger has mistaken its first word for a verb.
         return [candidate for candidate in found.values() if not self._is_mistagged(candidate, found)]
 
     def _is_mistagged(self, candidate: Candidate, found: dict[tuple, Candidate]) -> bool:
-        bare = all(stop - start == len(candidate.stems) for start, stop in candidate.spans)
-        based = self.pattern[2 * candidate.spans[0][0]] == "V"
-        return candidate.shape == "action" and bare and based and ("noun", candidate.stems) in found
+        noun = found.get(("noun", candidate.stems))
+        bare = any(
+            stop - start == len(candidate.stems) and self.pattern[2 * start] == "V" for start, stop in candidate.spans
+        )
+        return candidate.shape == "action" and bare and noun is not None
 
     def _phrases(self, first: int, stop: int) -> Iterator[tuple[str, tuple[Part, ...]]]:
         nouns = [noun for match in _NOUN.finditer(self.pattern, 2 * first, 2 * stop) if (noun := self._noun(match))]
@@ -119,7 +110,7 @@ class Finder:
                 if linked:
                     yield "action", (*verb, *rest, *linked)
         if self.english:
-            yield from self._clauses(first, stop)
+            yield from questions(self.analysis, first, stop)
 
     def _noun(self, match: re.Match[str]) -> _Noun | None:
         opens, stop = match.start() // 2, match.end() // 2
@@ -176,7 +167,11 @@ class Finder:
         if self.pattern[2 * noun.opens] not in "dy":
             return core
         article = self.forms[noun.opens]
-        if self.english and article not in ("a", "an") and self.bare[noun.stop - 1]:
+        # A heading has "Running tests" where the speaker ran the tests.
+        general = self.bare[noun.stop - 1] or (
+            self.pattern[2 * noun.stop - 2] == "N" and is_plural(self.forms[noun.stop - 1])
+        )
+        if self.english and article not in ("a", "an") and general and self.forms[noun.stop] not in self.needs_more:
             return core
         if self.english and article in ("a", "an") and noun.first > noun.opens + 1:
             return (indefinite_article(self.forms[noun.first]), *core)
@@ -219,29 +214,6 @@ class Finder:
             return ()
         return (verb, *between) if self.stems[verb] >= 0 or (word in ("using", "making") and not between) else ()
 
-    def _clauses(self, first: int, stop: int) -> Iterator[tuple[str, tuple[Part, ...]]]:
-        for shape, expression in (("question", _QUESTION), ("question", _MAIN_QUESTION), ("clause", _CLAUSE)):
-            for match in expression.finditer(self.pattern, 2 * first, 2 * stop):
-                begin, end = match.start() // 2, match.end() // 2
-                words = self.forms[begin:end]
-                if not self.pointers.isdisjoint(words) or words[0] not in _OPENERS[shape]:
-                    continue
-                if shape == "question" and not _is_complete_question(words, match[0][::2]):
-                    continue
-                if expression is _MAIN_QUESTION and self.forms[end] not in _SUBORDINATORS:
-                    continue
-                if shape == "clause" or (self.in_question[begin] and self._opens_clause(begin)):
-                    yield shape, tuple(range(begin, end))
-
-    def _opens_clause(self, index: int) -> bool:
-        return self.pattern[2 * index - 1] == "." or self.forms[index - 1] in ("so", "and", "but", "like", "then")
-
-
-def _is_complete_question(words: list[str], tags: str) -> bool:
-    """Speakers break questions off ("What does a good day?"), and "which is" opens a relative clause."""
-    rest = next((tags[index + 1 :] for index, word in enumerate(words) if word in _NEED_A_VERB), "V")
-    return words[:2] != ["which", "is"] and "V" in rest
-
 
 def _usually_bare(analysis: Analysis) -> Flags:
     """Whether each token is a noun that the recording mostly has with no determiner, such as "safety"."""
@@ -252,38 +224,7 @@ def _usually_bare(analysis: Analysis) -> Flags:
     return (bare > 2 * (np.bincount(form, heads) - bare))[form]
 
 
-def pairs(nouns: list[Candidate], analysis: Analysis) -> Iterator[Candidate]:
-    """Two of the first few nouns that belong together, in the order in which they were first said."""
-    forms = analysis.forms
-    for left, right in combinations(sorted(nouns[:PAIRED_NOUNS], key=lambda noun: noun.spans[0]), 2):
-        # The stemmer misses some relatives: "analysts and analytics".
-        roots = [{forms[index][:4] for index in range(*noun.spans[0])} for noun in (left, right)]
-        if (
-            set(left.stems).isdisjoint(right.stems)
-            and roots[0].isdisjoint(roots[1])
-            and len(left.stems + right.stems) < MOST_PAIR_WORDS
-            and _belong_together(left, right, analysis)
-        ):
-            yield Candidate("pair", left.stems + right.stems, [], left.spans + right.spans, (left, right))
-
-
-def _belong_together(left: Candidate, right: Candidate, analysis: Analysis) -> bool:
-    """Whether one sentence has both. Single words that we join read as a keyword list, or as a claim about a name."""
-    nouns = (left, right)
-    # Other languages have too few shapes of phrase to do without such pairs.
-    if analysis.language == "en" and any(len(noun.stems) == 1 for noun in nouns):
-        return False
-    first, second = ({analysis.tokens.sentence[start] for start, _ in noun.spans} for noun in nouns)
-    return not first.isdisjoint(second)
-
-
-_NEED_A_VERB = {"do", "does", "did", "can", "could", "should", "would", "will"}
 _OBJECT_BEGINS = {" " + tag for tag in "dy"}
-_SUBORDINATORS = {"when", "if", "because", "while", "before", "after", "during", "without", "especially"}
 # What follows an object that does not end its verb's phrase: "make the code | faster", "put the file | into".
 _VERB_GOES_ON = {" " + tag for tag in "VZEGJNMdyutxp"}
 _CLAUSE_BEGINS = {" " + tag for tag in "VZExr"}
-_OPENERS = {
-    "question": {"what", "what's", "why", "how", "when", "where", "who", "which", "should", "can", "does"},
-    "clause": {"how", "why"},
-}

@@ -13,13 +13,15 @@ from speechseg.topic.cues.layout import heading_levels
 from speechseg.topic.discourse import Discourse
 from speechseg.topic.titles.analysis import Analysis, analyse
 from speechseg.topic.titles.candidates import MOST_WORDS, Candidate
-from speechseg.topic.titles.ranking import Shortlist, bundled_weights, scores, shortlists
+from speechseg.topic.titles.ranking import Shortlist, bundled_weights, shortlists
 from speechseg.topic.titles.roles import Role, find_roles
 from speechseg.topic.titles.wording import heading, phrase
 
 KEYWORDS, MOST_CHARACTERS = 6, 120
-# Taken from a candidate's score, times the share of its words that it has in common with another topic's title.
-LIKENESS_PENALTY = 0.7
+# Taken from a candidate's expected grade, times the share of its words that another topic's title has.
+LIKENESS_PENALTY = 0.15
+# A role says more than a subject whose expected grade is lower than this.
+SUBJECT_GRADE = 1.35
 
 
 class Namer:
@@ -38,9 +40,9 @@ class Namer:
 
     def name(self, spans: Sequence[tuple[int, int]], subtopics: bool = False) -> list[tuple[str, tuple[str, ...]]]:
         """A title and keywords for each span of sentences. The spans cover the recording."""
-        discourse, analysis, weights = self.discourse, self.analysis, bundled_weights()
+        discourse, analysis = self.discourse, self.analysis
         edges = np.searchsorted(analysis.tokens.sentence, [*(first for first, _ in spans), len(discourse)])
-        found = list(shortlists(analysis, edges, weights))
+        found = shortlists(analysis, edges, bundled_weights())
         given = {} if subtopics else self.given
         titles = [given.get(first) or self._own_heading(first, stop) for first, stop in spans]
         self.taken.update(title.casefold() for title in titles)
@@ -48,9 +50,9 @@ class Namer:
         roles = find_roles([discourse.sentences[first:stop] for first, stop in spans], sizes, discourse.language)
         chooser = _Chooser(analysis, self.taken)
         # Where two topics want one phrase, the one that it suits better has it.
-        for number in sorted(range(len(spans)), key=lambda number: -found[number].promise):
+        for number in sorted(range(len(spans)), key=lambda number: -found[number].grades.max(initial=0)):
             role = None if subtopics else roles[number]
-            titles[number] = titles[number] or chooser.title(found[number], scores(found[number], weights), role)
+            titles[number] = titles[number] or chooser.title(found[number], role)
         return [
             (title or f"Topic {number}", _keywords(analysis, shortlist))
             for number, (title, shortlist) in enumerate(zip(titles, found, strict=True), 1)
@@ -68,14 +70,17 @@ class _Chooser:
         self.analysis, self.taken = analysis, taken
         self.chosen_by_stem: dict[int, list[frozenset[int]]] = {}
 
-    def title(self, shortlist: Shortlist, ranked: list[float], role: Role | None) -> str:
-        if role and role.alone and self._take(role.title):
+    def title(self, shortlist: Shortlist, role: Role | None) -> str:
+        weak = shortlist.grades.max(initial=0) < SUBJECT_GRADE
+        if role and (role.alone or (weak and not role.repeats)) and self._take(role.title):
             return role.title
-        prefix = f"{role.title}: " if role else ""
+        prefix = f"{role.prefix}: " if role else ""
         likeness = [self._likeness(candidate) for candidate in shortlist.candidates]
-        for index in sorted(range(len(ranked)), key=lambda index: LIKENESS_PENALTY * likeness[index] - ranked[index]):
+        for index in np.argsort(LIKENESS_PENALTY * np.array(likeness) - shortlist.grades, kind="stable"):
             candidate = shortlist.candidates[index]
             text = heading(self.analysis, candidate)
+            if role and (":" in text or role.title[:-1].casefold() in text.casefold()):
+                continue
             if " " not in text and not prefix:
                 text = setting(self.analysis.language, "lone_noun", "{}").format(text)
             title = _clipped(prefix + self._capitalised(text))
@@ -104,8 +109,8 @@ def _keywords(analysis: Analysis, shortlist: Shortlist) -> tuple[str, ...]:
     """The best noun phrases that repeat no word of a better one."""
     keywords: list[str] = []
     used: set[int] = set()
-    for noun in shortlist.nouns:
-        if used.isdisjoint(noun.stems) and len(keywords) < KEYWORDS:
+    for noun in shortlist.candidates:
+        if noun.shape == "noun" and used.isdisjoint(noun.stems) and len(keywords) < KEYWORDS:
             used.update(noun.stems)
             keywords.append(_clipped(phrase(analysis, noun)))
     return tuple(keywords)

@@ -1,4 +1,4 @@
-"""What a topic is for, where the speakers' formulas show it: an introduction, questions, a sponsor, a closing."""
+"""What a topic is for, where the speakers' formulas show it: an introduction, an exercise, a sponsor, a closing."""
 
 from __future__ import annotations
 
@@ -12,16 +12,21 @@ from speechseg.transcript import Sentence
 
 # In words. A topic of up to SHORT words is named by its role alone; a longer one has a subject as well.
 SHORT, OPENING = 350, 70
-# With this many topics, a short first one is an introduction even if it has no greeting.
+# With this many topics, the first one is an introduction even if it has no greeting.
 MANY_TOPICS = 4
+REPEATING = ("sponsor", "exercise")
 _SPACES = str.maketrans(dict.fromkeys(',.;:!?¡¿"“”«»()-–—…，。？！、', " "))
 
 
 @dataclass(frozen=True)
 class Role:
     title: str
+    prefix: str
+    """What stands before a subject."""
     alone: bool
     """Whether the title needs no subject after it."""
+    repeats: bool
+    """Whether other topics may have the role too, so that it is no title by itself."""
 
 
 def cue_phrases(listed: str) -> list[str]:
@@ -50,13 +55,13 @@ def find_roles(topics: Sequence[Sequence[Sentence]], sizes: Sequence[float], lan
     for number, (sentences, size) in enumerate(zip(topics, sizes, strict=True)):
         text = " ".join(sentence.text for sentence in sentences)
         name, alone = _role(formulas, text, size, number, len(topics)) if len(topics) > 1 else ("", False)
-        if name not in formulas.roles or (name in used and name != "sponsor"):
+        if name not in formulas.roles or (name in used and name not in REPEATING):
             roles.append(None)
             continue
         title = formulas.roles[name]["title"]
         if name == "background" and (guest := _main_speaker(sentences)):
             title = formulas.roles[name]["named"].format(guest)
-        roles.append(Role(title, alone and name not in used))
+        roles.append(Role(title, formulas.roles[name].get("short", title), alone, name in REPEATING))
         used.add(name)
     return roles
 
@@ -67,13 +72,17 @@ def _role(formulas: Formulas, text: str, size: float, number: int, count: int) -
     brief = size <= 1.5 * SHORT
     if brief and formulas.count("sponsor", text) >= 2 and formulas.count("sponsor", opening):
         return "sponsor", False
-    if number == 0 and (formulas.count("introduction", text[: 2 * reach]) or (short and count >= MANY_TOPICS)):
+    if number == 0 and (formulas.count("introduction", text[: 2 * reach]) or count >= MANY_TOPICS):
         return "introduction", short
     if number == count - 1 and (
         formulas.count("closing", opening + " " + ending * brief)
         or (short and "?" not in text[reach // 2 :] and formulas.count("closing", ending, "endings"))
     ):
         return "closing", brief
+    if number == count - 1 and count >= MANY_TOPICS and formulas.count("closing", text[-reach:], "endings"):
+        return "closing", False
+    if formulas.count("exercise", text) >= 2 and formulas.count("exercise", text[: 2 * reach]):
+        return "exercise", False
     if number and formulas.count("questions", opening):
         return "questions", short
     if number <= min(2, count // 3) and formulas.count("background", text[: 2 * reach]):

@@ -45,6 +45,14 @@ def tag_by_rules(sentences: Sequence[str], language: str) -> tuple[Tokens, Indic
         # Any content word can go on with a compound here.
         joined |= text.after(quotable) & text.content & repeated
     joined |= text.after(adjective) & quotable
+    # The words of a name stand or fall together: "New York", but not "San Diegossa".
+    if not setting(language, "capital_nouns"):
+        named = text.usually(tokens.capital) & (tokens.capital | tokens.opens_sentence) & text.content
+        goes_on = text.after(named) & named
+        in_name, number = goes_on | np.roll(goes_on, -1), np.cumsum(~goes_on)
+        plain = np.bincount(number, governed | text.matches("inflected") | (excluded & ~adjective))[number] == 0
+        quotable, joined = np.where(in_name, plain, quotable), np.where(in_name, goes_on & plain, joined)
+        adjective &= ~in_name
     tag = np.full(len(stem), ord("o"), np.uint8)
     for name, flags in (
         ("P", text.listed("linkers")),
@@ -53,7 +61,7 @@ def tag_by_rules(sentences: Sequence[str], language: str) -> tuple[Tokens, Indic
         ("N", quotable | joined),
     ):
         tag[flags] = ord(name)
-    stem[~(noun | adjective | joined | text.matches("inflected_adjectives"))] = -1
+    stem[~(noun | quotable | adjective | joined | text.matches("inflected_adjectives"))] = -1
     return tokens, stem, tag, np.full(len(stem), 0.9), joined
 
 
@@ -112,7 +120,8 @@ class _Text:
         elif setting(language, "noun_suffixes"):
             shown = self.usually(np.roll(self.by_form(lambda form: form[0] == SUFFIX), -1))
         elif word_list(language, "noun_followers"):
-            shown = self.usually(np.roll(self.listed("noun_followers"), -1))
+            shown = self.usually(np.roll(self.listed("noun_followers"), -1) | determined)
+            shown |= self.by_form(lambda form: form.startswith(tuple(word_list(language, "noun_prefixes"))))
         elif word_list(language, "determiners"):
             determined |= self.after(determined & adjective)
             shown = self.usually(determined) & self.ever(determined | self.after(self.listed("linkers")))

@@ -2,47 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from speechseg.topic.arrays import Floats, Indices, running_total
 from speechseg.topic.titles.analysis import Analysis
-from speechseg.topic.titles.tagger import english_tagger
+from speechseg.topic.titles.centrality import Centrality
+from speechseg.topic.titles.support import support
+from speechseg.topic.titles.tagger import Weights, english_tagger
 from speechseg.topic.titles.tokens import NO_MARK, SENTENCE_END
+from speechseg.topic.titles.topic_words import TopicWords
 
 CUE_WINDOW = 7
 PARTS = 5
 # The last columns of `word_features` need the English tagger, and are 0 in other languages.
-ENGLISH_COLUMNS = 12
-
-
-@dataclass(frozen=True, eq=False)
-class TopicWords:
-    """The distinct stems of each topic, ordered by topic: a row for each."""
-
-    topic: Indices
-    stem: Indices
-    token: Indices
-    """The tokens that have a stem."""
-    row: Indices
-    """The row of each of `token`."""
-
-    @classmethod
-    def of(cls, analysis: Analysis, edges: Indices) -> TopicWords:
-        token = np.flatnonzero(analysis.stem >= 0)
-        stems = analysis.stem.max(initial=0) + 1
-        topic = np.searchsorted(edges, token, "right") - 1
-        keys, row = np.unique(topic * stems + analysis.stem[token], return_inverse=True)
-        return cls(keys // stems, keys % stems, token, row)
-
-    def total(self, by_token: np.ndarray) -> Floats:
-        return np.bincount(self.row, by_token[self.token], len(self.stem)).astype(float, copy=False)
-
-    def most(self, by_token: np.ndarray) -> Floats:
-        best = np.full(len(self.stem), -np.inf)
-        np.maximum.at(best, self.row, by_token[self.token].astype(float))
-        return best
+ENGLISH_COLUMNS = 17
 
 
 def cue_rows(analysis: Analysis) -> Indices:
@@ -69,23 +42,21 @@ def window_starts(analysis: Analysis) -> Indices:
     return np.maximum(np.arange(len(sentence)) - CUE_WINDOW, np.searchsorted(sentence, sentence))
 
 
-def word_features(analysis: Analysis, edges: Indices, words: TopicWords, cues: tuple[Floats, Floats]) -> Floats:
+def word_features(analysis: Analysis, words: TopicWords, cues: tuple[Floats, Floats], centrality: Centrality) -> Floats:
     """A row for each of `words`. No column but the last few depends on the language, and none on the subject."""
-    tokens, sizes = analysis.tokens, np.diff(edges)
-    topic = np.repeat(np.arange(len(sizes)), sizes)
-    place, size = np.arange(len(tokens)) - edges[topic], sizes[words.topic]
-    count = np.bincount(words.row).astype(float)
+    tokens, sizes = analysis.tokens, np.diff(words.edges)
+    place, size, count = words.place, sizes[words.topic], words.count
     overall = np.bincount(words.stem, count)[words.stem]
     # Add-one smoothing of the share of topics that have the word.
     spread = np.bincount(words.stem)[words.stem] / (len(sizes) + 1)
     keyness = np.log((count + 0.5) / (size + 100)) - np.log((overall - count + 0.5) / (len(tokens) - size + 1000))
     tf_idf = np.sqrt(count) * -np.log(spread)
-    first = -words.most(-place)
+    first = place[words.first]
     earliest = np.full(words.stem.max() + 1, len(sizes))
     np.minimum.at(earliest, words.stem, words.topic)
     sentence_size = np.bincount(tokens.sentence)[tokens.sentence]
     opening = np.exp(-place / 60)
-    part = place * PARTS // sizes[topic]
+    part = place * PARTS // np.repeat(sizes, sizes)
     noun = analysis.tagged("NM")
     joins_next = np.roll(analysis.continues & (analysis.stem >= 0), -1)
     columns = [
@@ -112,6 +83,7 @@ def word_features(analysis: Analysis, edges: Indices, words: TopicWords, cues: t
         words.total(noun) / count,
         words.total(noun & ~joins_next) / count,
         np.log1p(words.total(joins_next | (analysis.continues & np.roll(analysis.stem >= 0, 1)))),
+        *support(words),
     ]
     if analysis.language != "en":
         return np.column_stack([*columns, np.zeros((len(count), ENGLISH_COLUMNS))])
@@ -129,8 +101,20 @@ def word_features(analysis: Analysis, edges: Indices, words: TopicWords, cues: t
         words.total(context) / count,
         words.most(np.exp(context) * opening) ** 0.5,
         words.total(own_weight) / count,
+        centrality.columns,
     ]
     return np.column_stack(columns + english)
+
+
+def title_chances(features: Floats, weights: Weights) -> Floats:
+    """From the rows of `word_features`, by a network with one hidden layer."""
+    standard = np.clip((features - weights["word_mean"]) / weights["word_spread"], -4, 4)
+    hidden = np.maximum(standard @ weights["word_hidden"] + weights["word_hidden_bias"], 0)
+    return sigmoid(hidden @ weights["word_output"] + weights["word_output_bias"])
+
+
+def sigmoid(log_odds: Floats) -> Floats:
+    return 1 / (1 + np.exp(-np.clip(log_odds, -30, 30)))
 
 
 def _share_of_best(values: Floats, words: TopicWords) -> Floats:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
+from itertools import chain, pairwise
 
-from speechseg.language import setting, word_list
+from speechseg.language import setting, stop_words, word_list
 from speechseg.language.scripts import SOUTHEAST_ASIAN, southeast_asian_words
 from speechseg.topic.terms import fold
 from speechseg.topic.titles.tokens import split_word
@@ -25,6 +27,8 @@ def splitter(language: str, sentences: Sequence[str]) -> Callable[[str], tuple[s
     elif language == "ja":
         particles = "|".join(sorted(word_list(language, "particles"), key=len, reverse=True))
         cut = re.compile(f"[{_HAN}ァ-ヺー]+|(?<![ぁ-ゖ])(?:{particles})|[ぁ-ゖ]+|[^{_HAN}ぁ-ヺー]+").findall
+    elif language == "th":
+        cut = _Thai(sentences)
     elif word_list(language, "particles"):
         cut = partial(_without_particle, word_list(language, "particles"))
     elif setting(language, "noun_suffixes"):
@@ -58,6 +62,30 @@ class _Suffixes:
         likely = [at for at in cuts if form[:at] in self.said and (self.doubtful(form[at:]) or self.sure(form[at:]))]
         cut = min(likely or [at for at in cuts if self.sure(form[at:])], default=0)
         return [word[:cut], SUFFIX + word[cut:]] if cut else [word]
+
+
+class _Thai:
+    """BudouX cuts inside words that it does not know, so pieces that the recording has only together are rejoined."""
+
+    def __init__(self, sentences: Sequence[str]) -> None:
+        self.prefixes, self.stops = word_list("th", "noun_prefixes"), stop_words("th")
+        runs = {token for token in chain.from_iterable(map(split_word, " ".join(sentences).split())) if token}
+        self.pieces = {run: southeast_asian_words(run) for run in runs}
+        self.alone = Counter(chain.from_iterable(self.pieces.values()))
+        self.together = Counter(chain.from_iterable(map(pairwise, self.pieces.values())))
+
+    def __call__(self, run: str) -> list[str]:
+        pieces = self.pieces.get(run) or [run]
+        words = pieces[:1]
+        for before, piece in pairwise(pieces):
+            # Only the rarer piece need be bound: the other may be a word too, as in เจ้าหน้า|ที่.
+            rarer = min(before, piece, key=self.alone.__getitem__)
+            bound = rarer not in self.stops and self.together[before, piece] == self.alone[rarer] > 1
+            if bound or (words[-1] in self.prefixes and piece not in self.stops):
+                words[-1] += piece
+            else:
+                words.append(piece)
+        return words
 
 
 def _southeast_asian(letters: re.Pattern[str], word: str) -> list[str]:

@@ -41,6 +41,8 @@ TAGS = {
 UNKNOWN_STATISTICS = (-1.3, 0.5)
 STATISTICS_SCALE = 10
 
+Weights = dict[str, np.ndarray]
+
 
 @dataclass(frozen=True, eq=False)
 class Tagger:
@@ -90,7 +92,7 @@ def _convolve(values: np.ndarray, kernel: np.ndarray) -> np.ndarray:
     return sum(padded[shift : shift + len(values)] @ weights for shift, weights in enumerate(kernel))  # type: ignore[return-value]
 
 
-def load_arrays(name: str) -> dict[str, np.ndarray]:
+def load_arrays(name: str) -> Weights:
     """One of this package's files of weights. They are stored in half precision, in which numpy is slow."""
     with files("speechseg.topic.titles").joinpath(name).open("rb") as stream, np.load(stream) as stored:
         return {key: array.astype(np.float32) if array.dtype == np.float16 else array for key, array in stored.items()}

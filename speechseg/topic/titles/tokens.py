@@ -27,6 +27,8 @@ _TOKEN = re.compile(
 # Letters said one by one, as meeting corpora and Kaldi write them: l_c_d_, l. c. d., l c d.
 _SPELT = re.compile(r"(?:[a-zA-Z]_)+s?")
 _LETTER_RUN = re.compile(r"(?<!\S)(?:[a-z]\.? )+[a-z]\.?(?![^\s,?!])")
+# Whisper times the two halves of "heavy -duty" as words of their own.
+_SPLIT_HYPHEN = re.compile(r"(?<=\w) -(?=[^\W\d_]{2})")
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,11 +70,15 @@ def stems_of(forms: list[str], language: str) -> Indices:
     return stem_numbers(forms, language, stop_words(language), language)[1]
 
 
-def repeats_pair(stem: Indices) -> Flags:
-    """Whether each token's stem follows the one before it more than once."""
+def pair_counts(stem: Indices) -> Indices:
+    """How often each token's stem follows the one before it."""
     pairs = (np.roll(stem, 1) + 1) * (stem.max(initial=0) + 2) + stem
     _, pair, counts = np.unique(pairs, return_inverse=True, return_counts=True)
-    return counts[pair] > 1
+    return counts[pair]
+
+
+def repeats_pair(stem: Indices) -> Flags:
+    return pair_counts(stem) > 1
 
 
 @lru_cache(maxsize=1 << 16)
@@ -104,7 +110,8 @@ def join_letters(text: str) -> str:
 
 
 def tokenize(sentences: Sequence[str], language: str, split: Callable[[str], tuple[str, ...]] = split_word) -> Tokens:
-    lines = [(join_letters(text) if language == "en" and text[1:].islower() else text).split() for text in sentences]
+    spelt = (join_letters(text) if language == "en" and text[1:].islower() else text for text in sentences)
+    lines = [(_SPLIT_HYPHEN.sub("-", text) if " -" in text else text).split() for text in spelt]
     distinct, word = numbered(list(chain.from_iterable(lines)))
     parts = [split(text) for text in distinct]
     spellings, flat = numbered([BREAK, *chain.from_iterable(parts)])

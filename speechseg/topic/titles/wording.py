@@ -6,10 +6,10 @@ from collections import Counter
 from speechseg.language import setting, word_list
 from speechseg.topic.titles.analysis import Analysis
 from speechseg.topic.titles.candidates import Candidate, Part
-from speechseg.topic.titles.inflection import gerund, indefinite_article, plural
+from speechseg.topic.titles.inflection import gerund, indefinite_article, is_countable, is_plural, plural
 from speechseg.topic.titles.tokens import UNSPACED_LANGUAGES
 
-DEFINITE = ("the", "this", "that", "our")
+DEFINITE = ("the", "this", "that", "our", "my", "your", "their", "its")
 # A heading prefers "Lattice points" to "Lattice point", so a plural counts this many times.
 PLURAL_VOTES = 3
 
@@ -17,9 +17,12 @@ PLURAL_VOTES = 3
 def heading(analysis: Analysis, candidate: Candidate) -> str:
     """The phrase with the article, verb form and mark that a heading needs, but no opening capital."""
     if candidate.members:
-        return setting(analysis.language, "conjunction", "{}, {}").format(
-            *[heading(analysis, noun) for noun in candidate.members]
-        )
+        # "And" joins like with like, so a noun stands before an action as its label.
+        labelled = [member.shape == "action" for member in candidate.members] == [False, True]
+        left, right = (heading(analysis, member) for member in candidate.members)
+        special = setting(analysis.language, "conjunction_before", {})
+        usual = "{}: {}" if labelled else setting(analysis.language, "conjunction")
+        return next((special[start] for start in special if re.match(start, right.lower())), usual).format(left, right)
     parts = _usual_wording(analysis, candidate)
     if analysis.language != "en":
         return _written(analysis, parts)
@@ -46,14 +49,8 @@ def _usual_wording(analysis: Analysis, candidate: Candidate) -> tuple[Part, ...]
     said = [tuple(forms[part] if isinstance(part, int) else part for part in parts) for parts in candidate.wordings]
     votes = Counter(said)
     favours_plural = analysis.language == "en" and candidate.shape == "noun"
-    best = max(
-        votes, key=lambda words: votes[words] * (PLURAL_VOTES if favours_plural and _is_plural(words[-1]) else 1)
-    )
+    best = max(votes, key=lambda words: votes[words] * (PLURAL_VOTES if favours_plural and is_plural(words[-1]) else 1))
     return candidate.wordings[said.index(best)]
-
-
-def _is_plural(noun: str) -> bool:
-    return noun.endswith("s") and not noun.endswith(("ss", "us", "is"))
 
 
 def _with_article(analysis: Analysis, candidate: Candidate, parts: tuple[Part, ...]) -> tuple[Part, ...]:
@@ -61,7 +58,7 @@ def _with_article(analysis: Analysis, candidate: Candidate, parts: tuple[Part, .
     forms, starts = analysis.forms, [start for start, _ in candidate.spans]
     words = [forms[part] if isinstance(part, int) else part for part in parts]
     size = next((size for size, word in enumerate(words) if word in word_list("en", "linkers")), len(words))
-    head, before = words[size - 1], [forms[start - 1] for start in starts if analysis.continues[start]]
+    head, before = words[size - 1], [forms[_phrase_start(analysis, start)] for start in starts]
     definite, indefinite = sum(word in DEFINITE for word in before), sum(word in ("a", "an") for word in before)
     superlative = words[0].endswith("est") and analysis.pattern[2 * starts[0]] == "J"
     if (superlative or words[size : size + 1] == ["of"]) and 2 * definite >= len(starts):
@@ -69,14 +66,21 @@ def _with_article(analysis: Analysis, candidate: Candidate, parts: tuple[Part, .
     # A name of several words stands as a heading without an article.
     if size > 1 and all(isinstance(part, int) and analysis.capital[part] for part in parts[:size]):
         return parts
-    if _is_plural(head) or head.endswith("ing") or "and" in words:
+    if is_plural(head) or head.endswith("ing") or "and" in words:
         return parts
-    # "A test" said again and again is about tests in general.
-    if indefinite > 1 and indefinite >= definite and size == len(words) and plural(head):
-        return (*parts[:-1], plural(head))
-    if 2 * (definite + indefinite) <= len(starts):
+    countable = is_countable(head) and analysis.pattern[2 * starts[0] + 2 * size - 2] == "N"
+    # "A test" is about tests in general.
+    if countable and indefinite >= max(definite, 1) and words[size : size + 1] != ["of"]:
+        return (*parts[: size - 1], plural(head), *parts[size:])
+    if 2 * (definite + indefinite) <= len(starts) and not (countable and definite):
         return parts
     return ("the" if definite >= indefinite or len(words) == 1 else indefinite_article(words[0]), *parts)
+
+
+def _phrase_start(analysis: Analysis, index: int) -> int:
+    while index and analysis.continues[index]:
+        index -= 1
+    return index
 
 
 def _written(analysis: Analysis, parts: tuple[Part, ...]) -> str:

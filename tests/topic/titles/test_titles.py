@@ -7,11 +7,14 @@ import pytest
 
 from speechseg.topic import TopicDocument, segment_topics
 from speechseg.topic.discourse import Discourse
+from speechseg.topic.meaning import word_vectors
 from speechseg.topic.titles.analysis import analyse
-from speechseg.topic.titles.candidates import Finder, pairs
+from speechseg.topic.titles.candidates import Finder
+from speechseg.topic.titles.centrality import Centrality
 from speechseg.topic.titles.naming import Namer
-from speechseg.topic.titles.salience import TopicWords
-from speechseg.topic.titles.support import Support
+from speechseg.topic.titles.pairs import pairs
+from speechseg.topic.titles.support import support
+from speechseg.topic.titles.topic_words import TopicWords
 from speechseg.topic.titles.wording import heading
 from speechseg.transcript import Sentence
 
@@ -94,6 +97,11 @@ def test_a_title_names_the_subject_with_or_without_capitals(written):
             "improving the safety",
         ),
         ("We watched the planets on Friday night.", "planets", "planets on night"),
+        ("Can you explain what a sourdough is?", "what is a sourdough?", "what a sourdough is?"),
+        ("So what's actually the secret of good bread?", "what's the secret of good bread?", "the secret"),
+        ("Then we run the tests.", "running tests", "running the tests"),
+        ("We proved the Borsuk -Ulam theorem.", "the Borsuk-Ulam theorem", "the Ulam theorem"),
+        ("We need time series. We plot time series.", "time series", "series"),
         ("We sell pears, plums.", "pears", "pears plums"),
         ("I like the the uh garden [noise] hedges.", "hedges", "noise"),
     ],
@@ -123,21 +131,47 @@ def test_support_counts_separate_remarks_and_compares_with_other_topics():
     analysis = analyse([*lines, *["The rivers."] * 200], "en")
     edges = np.searchsorted(analysis.tokens.sentence, [0, len(lines), len(lines) + 200])
     words = TopicWords.of(analysis, edges)
-    support = Support.of(words, edges)
+    recurrence, ownership = support(words)
     otters, rivers, herons = (
         words.row[words.token == analysis.forms.index(w)][0] for w in ("otters", "rivers", "herons")
     )
-    assert support.recurrence[[otters, rivers, herons]].tolist() == [0, 1, 1]
-    assert support.ownership[[rivers, herons]].tolist() == [0, 1]
+    assert recurrence[[otters, rivers, herons]].tolist() == [0, 1, 1]
+    assert ownership[[rivers, herons]].tolist() == [0, 1]
 
 
 @pytest.mark.parametrize(
-    ("line", "joined"), [("Solar panels need a battery pack.", True), ("Solar panels are cheap.", False)]
+    ("language", "lines", "wanted"),
+    [
+        ("en", ["We sell solar panels.", "We sell ovens."], {"solar panels and ovens"}),
+        ("en", ["We like analysts.", "We like analytics."], set()),
+        ("en", ["They hire bakers.", "We like ovens."], {"bakers and ovens", "ovens: hiring bakers"}),
+        ("es", ["Vemos el universo.", "Vemos el intervalo."] * 2, {"universo e intervalo"}),
+        ("es", ["Vemos el universo.", "Vemos el intervalo."], set()),
+        ("xx", ["Otters.", "Herons."] * 2, set()),
+    ],
 )
-def test_two_subjects_are_joined_only_if_a_sentence_has_both(line, joined):
-    analysis = analyse(["We sell solar panels.", "We sell a battery pack.", line], "en")
-    nouns = [found for found in Finder(analysis)(0, len(analysis.stem), set(analysis.stems)) if found.shape == "noun"]
-    assert bool(list(pairs(nouns, analysis))) == joined
+def test_two_subjects_are_joined_unless_they_share_a_root(language, lines, wanted):
+    analysis = analyse(lines, language)
+    found = Finder(analysis)(0, len(analysis.stem), set(analysis.stems))
+    found = [own for own in found if analysis.forms[own.spans[0][0]] not in ("sell", "like", "panels")]
+    assert {heading(analysis, pair) for pair in pairs(found, analysis)} == wanted
+
+
+def test_centrality_is_the_cosine_with_the_topics_other_words():
+    lines = ["Violins, cellos, orchestras, concerts, tractors.", "Wheat, barley, harvests."]
+    analysis = analyse(lines, "en")
+    words = TopicWords.of(analysis, np.array([0, 5, 8]))
+    found = Centrality.of(analysis, words).columns[words.row[:5], 0]
+    vectors = word_vectors(analysis.forms[:5])
+    others = vectors.sum(0) - vectors
+    wanted = (vectors * others).sum(1) / np.linalg.norm(vectors, axis=1) / np.linalg.norm(others, axis=1)
+    assert found == pytest.approx(wanted, abs=1e-5) and found.argmin() == 4
+
+
+def test_an_exercise_is_named_with_its_subject():
+    task = ["Now we go to the exercise.", "Your task is to check the solar panels.", *PANELS]
+    title = titles(CAKE, task, ["We feed the goats."])[1]
+    assert title.startswith("Exercise: ") and "solar panels" in title.lower()
 
 
 def test_titles_do_not_repeat_each_other_or_the_users():
@@ -184,6 +218,9 @@ def test_an_operator_and_a_callers_name_are_no_subject():
         ("es", "Hablamos de la energía solar. La energía solar crece rápidamente.", "Energía solar"),
         ("fr", "Voici l'histoire de l'école. On aime l'histoire de l'école.", "Histoire de l'école"),
         ("ru", "Мы говорим о солнечной энергии. Солнечная энергия растёт. Это солнечная энергия.", "Солнечная энергия"),
+        ("sv", "Vi bor i Los Angeles. De gillar Los Angeles.", "Los Angeles"),
+        ("hi", "यह शार्क की प्रजाति है. हमने शार्क की प्रजाति को देखा.", "शार्क की प्रजाति"),
+        ("th", "เราพบกับประธานาธิบดี. เขาพูดกับประธานาธิบดีของเรา.", "ประธานาธิบดี"),
         ("tr", "İstanbul'da yaşıyoruz. İstanbul'u seviyoruz.", "İstanbul"),
         ("ko", "망원경을 샀습니다. 망원경이 큽니다. 망원경으로 봅니다.", "망원경"),
         ("ja", "太陽光発電を調べました。 太陽光発電は安いです。", "太陽光発電"),
@@ -192,6 +229,13 @@ def test_an_operator_and_a_callers_name_are_no_subject():
 )
 def test_other_languages_get_whole_nouns_in_their_plain_form(language, text, title):
     assert titles(text.replace(". ", ".\n").replace("。 ", "。\n").splitlines(), language=language) == [title]
+
+
+@pytest.mark.parametrize(
+    ("language", "line"), [("fi", "Se on San Diegossa."), ("el", "Αυτό είναι το όνομά του."), ("uk", "А якщо ще ні.")]
+)
+def test_an_inflected_scrap_or_a_function_word_is_no_candidate(language, line):
+    assert not phrases(line, line, language=language)
 
 
 @pytest.mark.parametrize("language", ["en", "de", "fr", "ru", "tr", "ko", "ja", "zh", "th", "ar", "xx"])

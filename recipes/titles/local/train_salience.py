@@ -1,4 +1,4 @@
-"""Learn which words and phrases publishers put in chapter titles. usage: train_ranker.py CORPORA OUTPUT"""
+"""Learn which words publishers put in chapter titles. usage: train_salience.py CORPORA OUTPUT"""
 
 import random
 import sys
@@ -15,17 +15,17 @@ from torch import nn
 
 from speechseg.topic.arrays import ranges
 from speechseg.topic.titles.analysis import Analysis, analyse
-from speechseg.topic.titles.ranking import SHORTLIST, Weights, shortlists
+from speechseg.topic.titles.centrality import Centrality
 from speechseg.topic.titles.salience import (
     ENGLISH_COLUMNS,
-    TopicWords,
     cue_rows,
     cue_scores,
     window_starts,
     word_features,
 )
-from speechseg.topic.titles.tagger import STATISTICS_SCALE, english_tagger
+from speechseg.topic.titles.tagger import STATISTICS_SCALE, Weights, english_tagger
 from speechseg.topic.titles.tokens import stems_of, tokenize
+from speechseg.topic.titles.topic_words import TopicWords
 
 # The newsletters' hosts read each title aloud, which few speakers do; the podcast is the least like a talk with slides.
 SET_WEIGHTS = {"conferences": 1.0, "devtools": 4.0, "newsletters": 0.3}
@@ -33,11 +33,7 @@ SET_WEIGHTS = {"conferences": 1.0, "devtools": 4.0, "newsletters": 0.3}
 MOVED_SHARE, MOVED_SENTENCES = 0.4, 6
 # Only words that are common in every kind of speech get weights, so that the training sets' subjects are not learnt.
 CUE_LOG_RATE, OWN_LOG_RATE, CUE_TOKENS = 4.5, 2.3, 200
-# A phrase that stands whole in the published title is known to be well formed, which shared words do not show.
-QUOTED_BONUS, TEMPERATURE = 0.25, 0.15
-# A reader minds a missing word more than a spare one. This is the square of the F-measure's beta.
-RECALL_WEIGHT = 2.0
-HIDDEN = 32
+HIDDEN, BATCH, EPOCHS = 32, 2048, 5
 
 
 @dataclass
@@ -114,19 +110,19 @@ def fit_cues(data: list[Example]) -> np.ndarray:
     return cues.reshape(size, 4)
 
 
-def fit_network(name: str, inputs: np.ndarray, real: np.ndarray, loss_of, batch: int, epochs: int) -> Weights:
-    """`real` is the rows of `inputs` that are not padding, and `loss_of(scores, indices)` a batch's loss."""
+def fit_network(inputs: np.ndarray, labels: torch.Tensor, importance: torch.Tensor) -> Weights:
     torch.manual_seed(0)
-    mean, spread = real.mean(axis=0), real.std(axis=0) + 0.02
+    mean, spread = inputs.mean(axis=0), inputs.std(axis=0) + 0.02
     standard = torch.tensor(np.clip((inputs - mean) / spread, -4, 4), dtype=torch.float32)
     hidden, output = nn.Linear(len(mean), HIDDEN), nn.Linear(HIDDEN, 1)
     network = nn.Sequential(hidden, nn.ReLU(), output)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.01, total_steps=epochs * -(-len(inputs) // batch))
-    for _ in range(epochs):
-        for indices in torch.randperm(len(inputs)).split(batch):
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.01, total_steps=EPOCHS * -(-len(inputs) // BATCH))
+    for _ in range(EPOCHS):
+        for rows in torch.randperm(len(inputs)).split(BATCH):
             optimiser.zero_grad()
-            loss_of(network(standard[indices])[..., 0], indices).backward()
+            scores = network(standard[rows])[:, 0]
+            nn.functional.binary_cross_entropy_with_logits(scores, labels[rows], importance[rows]).backward()
             optimiser.step()
             schedule.step()
     learnt = {
@@ -136,14 +132,14 @@ def fit_network(name: str, inputs: np.ndarray, real: np.ndarray, loss_of, batch:
         "output_bias": output.bias,
     }
     arrays = {"mean": mean, "spread": spread} | {key: value.detach().numpy() for key, value in learnt.items()}
-    return {f"{name}_{key}": array for key, array in arrays.items()}
+    return {f"word_{key}": array for key, array in arrays.items()}
 
 
 def fit_words(data: list[Example], cues: np.ndarray) -> Weights:
     tables, chance = [], np.random.default_rng(0)
     for example in data:
-        words = TopicWords.of(example.analysis, example.edges)
-        features = word_features(example.analysis, example.edges, words, cue_scores(example.analysis, cues))
+        analysis, words = example.analysis, TopicWords.of(example.analysis, example.edges)
+        features = word_features(analysis, words, cue_scores(analysis, cues), Centrality.of(analysis, words))
         table = np.column_stack(
             [features, example.in_title(words.topic, words.stem), np.full(len(features), example.weight)]
         )
@@ -153,46 +149,13 @@ def fit_words(data: list[Example], cues: np.ndarray) -> Weights:
     foreign = table[chance.random(len(table)) < 1 / 3]
     foreign[:, -2 - ENGLISH_COLUMNS : -2] = 0
     table = np.concatenate([table, foreign])
-    labels, weights = torch.tensor(table[:, -2]), torch.tensor(table[:, -1])
-
-    def loss_of(scores: torch.Tensor, indices: torch.Tensor) -> torch.Tensor:
-        return nn.functional.binary_cross_entropy_with_logits(scores, labels[indices], weights[indices])
-
-    return fit_network("word", table[:, :-2], table[:, :-2], loss_of, batch=2048, epochs=5)
-
-
-def utility(stems: tuple[int, ...], title: list[int]) -> float:
-    quoted = len(stems) > 1 and any(tuple(title[first : first + len(stems)]) == stems for first in range(len(title)))
-    shared = len(set(stems) & set(title))
-    return (1 + RECALL_WEIGHT) * shared / (len(stems) + RECALL_WEIGHT * len(set(title))) + QUOTED_BONUS * quoted
-
-
-def fit_phrases(data: list[Example], weights: Weights) -> Weights:
-    """A softmax over each chapter's candidates is fitted to a softmax of their utilities."""
-    tables, utilities, importance = [], [], []
-    for example in data:
-        for title, found in zip(example.titles, shortlists(example.analysis, example.edges, weights), strict=True):
-            own = [utility(candidate.stems, title) for candidate in found.candidates]
-            if any(own):
-                tables.append(np.pad(found.features, ((0, SHORTLIST - len(own)), (0, 0))))
-                utilities.append(own + [-np.inf] * (SHORTLIST - len(own)))
-                importance.append(example.weight * min(max(own), 0.7))
-    inputs, padding = np.array(tables), torch.tensor(np.isinf(utilities))
-    wanted, weight = (torch.tensor(utilities) / TEMPERATURE).softmax(1), torch.tensor(importance)
-
-    def loss_of(scores: torch.Tensor, indices: torch.Tensor) -> torch.Tensor:
-        log_chances = scores.masked_fill(padding[indices], -1e4).log_softmax(1)
-        return -((wanted[indices] * log_chances).sum(1) * weight[indices]).mean()
-
-    print(f"{len(inputs)} chapters have a candidate that shares a word with their title")
-    return fit_network("phrase", inputs, inputs[~padding.numpy()], loss_of, batch=64, epochs=12)
+    return fit_network(table[:, :-2], torch.tensor(table[:, -2]), torch.tensor(table[:, -1]))
 
 
 def main(corpora: Path, output: Path) -> None:
     data = [example for example in examples(corpora) if example.titled.any()]
     weights = {"cues": fit_cues(data)}
     weights |= fit_words(data, weights["cues"])
-    weights |= fit_phrases(data, weights)
     np.savez_compressed(output, **{name: array.astype(np.float16) for name, array in weights.items()})
 
 

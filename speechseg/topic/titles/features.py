@@ -1,0 +1,196 @@
+"""What the ranker sees of a candidate: its form, where it is said, and how central its words are."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from speechseg.topic.arrays import Floats, Indices
+from speechseg.topic.titles.analysis import Analysis
+from speechseg.topic.titles.candidates import SHAPES, Candidate
+from speechseg.topic.titles.centrality import Centrality, unit
+from speechseg.topic.titles.inflection import is_plural, verb_likeness
+from speechseg.topic.titles.pairs import ORDER
+from speechseg.topic.titles.salience import cue_scores, title_chances, word_features
+from speechseg.topic.titles.tagger import Weights
+from speechseg.topic.titles.tokens import pair_counts
+from speechseg.topic.titles.topic_words import TopicWords
+
+# The mean number of content words in a published title.
+TITLE_STEMS = 3.0
+PASSAGE_TOKENS = 60
+
+
+class Describer:
+    """Makes the features of one recording's candidates."""
+
+    def __init__(self, analysis: Analysis, edges: Indices, weights: Weights) -> None:
+        """`edges` are the topics' first tokens, and then the number of tokens."""
+        self.analysis, self.words = analysis, TopicWords.of(analysis, edges)
+        cues, self.centrality = cue_scores(analysis, weights["cues"]), Centrality.of(analysis, self.words)
+        table = word_features(analysis, self.words, cues, self.centrality)
+        self.cue, self.chances = cues[0], title_chances(table, weights)
+        # A word that the other topics' titles want too is the recording's subject, and tells no topic from another.
+        rivals = np.bincount(self.words.stem, self.chances)[self.words.stem] - self.chances
+        self.distinct = np.column_stack([np.log1p(rivals), self.chances / (self.chances + rivals + 0.05)])
+        self.table = np.column_stack([np.log(self.chances), self.distinct, table])
+        self.row = np.full(len(analysis.stem), -1)
+        self.row[self.words.token] = self.words.row
+        self.together = pair_counts(analysis.stem)
+        self.overall = np.bincount(analysis.stem + 1)[analysis.stem + 1]
+        self.pattern = analysis.pattern + "o."
+
+    def rows(self, topic: int) -> slice:
+        return slice(*self.words.bounds[topic : topic + 2])
+
+    def phrases(self, topic: int, candidates: Sequence[Candidate]) -> Floats:
+        """A row for each: its own features, its fit, and the features of its mean, best, worst and head word."""
+        rows, (first, stop) = self.rows(topic), self.words.edges[topic : topic + 2].tolist()
+        own, heads = [], []
+        for candidate in candidates:
+            tokens = [part for part in candidate.wordings[0] if isinstance(part, int)]
+            content = [token for token in tokens if self.row[token] >= 0]
+            heads.append(next((token for token in content if self._ends_noun(token)), content[-1]))
+            own.append(self._form(candidate, tokens, content, heads[-1]) + self._mentions(candidate, first, stop))
+        has, table, chances = self._has(topic, candidates), self.table[rows], self.chances[rows]
+        fit = self._fit(topic, has)
+        return np.column_stack(
+            [
+                own,
+                fit,
+                fit - fit.max(0),
+                has @ table / has.sum(1, keepdims=True),
+                table[np.argmax(has * chances, 1)],
+                table[np.argmax(has / chances, 1)],
+                self.table[self.row[heads]],
+            ]
+        )
+
+    def pairs(self, topic: int, pairs: Sequence[Candidate], logits: Mapping[Candidate, Floats]) -> Floats:
+        """A row for each pair. `logits` has the grader's outputs for the topic's single phrases."""
+        members = [sorted(pair.members, key=lambda member: -logits[member].sum()) for pair in pairs]
+        better, worse = (self._has(topic, side) for side in zip(*members, strict=True))
+        vector, sentence = self.centrality.vector[self.rows(topic)], self.analysis.tokens.sentence
+        own = []
+        for both in members:
+            said = [{sentence[start] for start, _ in member.spans} for member in both]
+            names = sum(self.pattern[2 * member.spans[0][1] - 2] == "M" for member in both)
+            own.append(
+                [
+                    *logits[both[0]],
+                    *logits[both[1]],
+                    *(
+                        sum(member.shape == shape for member in both) == count
+                        for shape in ORDER[1:]
+                        for count in (1, 2)
+                    ),
+                    *(len(member.stems) == 1 for member in both),
+                    *(np.log(len(sentences)) for sentences in said),
+                    sum(len(member.wordings[0]) for member in both),
+                    names == 1,
+                    names == 2,
+                    not said[0].isdisjoint(said[1]),
+                    *(math.log(member.spans[0][0] - self.words.edges[topic] + 3) for member in both),
+                ]
+            )
+        alike = (unit(better @ vector) * unit(worse @ vector)).sum(1)
+        fit = self._fit(topic, better + worse)
+        distinct = [has @ self.distinct[self.rows(topic)] / has.sum(1, keepdims=True) for has in (better, worse)]
+        return np.column_stack([own, alike, *distinct, fit, fit - self._fit(topic, better)])
+
+    def _has(self, topic: int, candidates: Sequence[Candidate]) -> Floats:
+        """Which of the topic's words each candidate has."""
+        stems = self.words.stem[self.rows(topic)]
+        has = np.zeros((len(candidates), len(stems)))
+        for number, candidate in enumerate(candidates):
+            has[number, np.searchsorted(stems, candidate.stems)] = 1
+        return has
+
+    def _fit(self, topic: int, has: Floats) -> Floats:
+        """How much of the topic each set of words covers: of its salience, of its passages, and in meaning."""
+        rows, (first, stop) = self.rows(topic), self.words.edges[topic : topic + 2]
+        size, chances, vector = has.sum(1), self.chances[rows], self.centrality.vector[rows]
+        at = np.flatnonzero(self.row[first:stop] >= 0)
+        passages = np.zeros((len(chances), (stop - first - 1) // PASSAGE_TOKENS + 1))
+        passages[self.row[first + at] - rows.start, at // PASSAGE_TOKENS] = 1
+        shared, meaning = has @ passages, unit(has @ vector)
+        return np.column_stack(
+            [
+                np.log(2 * has @ chances / (size + TITLE_STEMS)),
+                has @ chances / chances.sum(),
+                has @ chances**2 / (chances**2).sum(),
+                (shared > 0).mean(1),
+                (shared >= np.minimum(size, 2)[:, None]).mean(1),
+                has @ (chances * self.distinct[rows, 1]),
+                meaning @ self.centrality.centre[topic],
+                meaning @ unit(chances @ vector),
+            ]
+        )
+
+    def _ends_noun(self, token: int) -> bool:
+        return self.analysis.pattern[2 * token : 2 * token + 2] in ("N ", "N.", "M ", "M.")
+
+    def _form(self, candidate: Candidate, tokens: list[int], content: list[int], head: int) -> list[float]:
+        analysis = self.analysis
+        forms, tags = [analysis.forms[t] for t in tokens], "".join([analysis.pattern[2 * t] for t in tokens])
+        joints = [token for token in content if token - 1 in content]
+        bonds = [self.together[token] / min(self.overall[token - 1 : token + 1]) for token in joints]
+        rare = [token for token in joints if self.together[token] < 3 and analysis.language == "en"]
+        return [
+            *(candidate.shape == shape for shape in SHAPES),
+            *(len(content) == size for size in (1, 2, 3)),
+            len(content),
+            len(candidate.wordings[0]),
+            *(tags[0] == tag for tag in "JVGMx"),
+            *(tag in tags for tag in "Syi9pu"),
+            *(
+                any(word in forms for word in words)
+                for words in (("of",), ("and",), ("in", "for"), ("to", "from", "at"))
+            ),
+            sum(tag in "Ppc" for tag in tags),
+            forms[0] in ("what", "what's"),
+            tags[-1] == "M",
+            tags.count("M") / len(content),
+            is_plural(forms[-1]),
+            is_plural(analysis.forms[head]),
+            analysis.forms[head].endswith("ing"),
+            "a" in forms or "an" in forms,
+            len(joints),
+            math.log(min([self.together[token] for token in joints], default=1)),
+            math.log(max([self.together[token] for token in joints], default=1)),
+            min(bonds, default=0),
+            # A compound that is seldom said may be a noun and its verb: "the agencies work".
+            any(is_plural(analysis.forms[token - 1]) for token in joints),
+            *(max([verb_likeness(analysis.forms[token - back]) for token in rare], default=0) for back in (0, 1)),
+        ]
+
+    def _mentions(self, candidate: Candidate, first: int, stop: int) -> list[float]:
+        analysis, spans = self.analysis, candidate.spans
+        pattern, sentence, asks = self.pattern, analysis.tokens.sentence, analysis.tokens.in_question
+        begin, size = spans[0][0], stop - first
+        after = [pattern[2 * end - 1 : 2 * end + 1] for _, end in spans]
+        return [
+            math.log(size),
+            math.log(len(spans)),
+            math.log(len({(start - begin) // PASSAGE_TOKENS for start, _ in spans})),
+            len(spans) / min([float(self.words.count[row]) for row in self.row[slice(*spans[0])] if row >= 0]),
+            math.log(begin - first + 3),
+            (begin - first) / size,
+            (spans[-1][0] - first) / size,
+            math.log(sentence[begin] - sentence[first] + 1),
+            asks[begin],
+            asks[begin] * math.exp((first - begin) / 100),
+            bool(asks[first:begin].any()),
+            max([self.cue[start] for start, _ in spans]),
+            self.cue[begin],
+            sum([link[0] == "." for link in after]) / len(spans),
+            sum([link in (" P", " t", " w") for link in after]) / len(spans),
+            sum([link in (" x", " Z") for link in after]) / len(spans),
+            sum([pattern[2 * start - 1] == "+" and analysis.stems[start - 1] >= 0 for start, _ in spans]) / len(spans),
+            sum([pattern[2 * start - 2] in "9JN" and pattern[2 * start - 1] != "." for start, _ in spans]) / len(spans),
+            sum([analysis.forms[start - 1] in ("a", "an") for start, _ in spans]) / len(spans),
+            sum([pattern[2 * start - 2] == "p" or pattern[2 * start - 1] == "." for start, _ in spans]) / len(spans),
+            max([analysis.certainty[start:end].min() for start, end in spans[:5]]),
+        ]
