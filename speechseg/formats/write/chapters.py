@@ -8,7 +8,7 @@ from speechseg.display import clock, milliseconds, title_of
 from speechseg.errors import InputError
 from speechseg.formats.write.options import WriteOptions
 from speechseg.formats.write.writers import WRITERS
-from speechseg.transcript import Interlude, Segmentation
+from speechseg.transcript import Interlude, Segmentation, Topic
 
 # The words do not say how long a chapter after the last of them lasts. These milliseconds are YouTube's least.
 LAST_INTERLUDE = 10_000
@@ -24,7 +24,7 @@ class Chapter(NamedTuple):
 
 def chapters(segmentation: Segmentation) -> list[Chapter]:
     """Chapters that tile the recording from 0 to the last word, as players expect."""
-    parts = [part for topic in segmentation.topics for part in (topic, *topic.interludes)]
+    parts: list[Topic | Interlude] = [part for topic in segmentation.topics for part in (topic, *topic.interludes)]
     if len(parts) > len(segmentation.topics):
         parts.sort(key=lambda part: part.start or 0.0)
     starts: list[int] = []
