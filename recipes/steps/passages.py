@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import csv
 import gzip
+import json
+import lzma
 import re
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -27,6 +30,10 @@ TITLES = frozenset({"mr", "mrs", "ms", "dr", "st", "vs", "e.g", "i.e", "prof", "
 BLOCK_WORDS, LEAST_ALIGNED = 100, 0.85
 TURN = re.compile(r"\*\*(.+?):\*\*\s*(.*)")
 ASIDE = re.compile(r"\\?\[[^\]]*\](\([^)]*\))?")
+# In words. A transcript with longer sentences was made without care for its marks.
+SHORTEST_DOCUMENT, LONGEST_MEAN_SENTENCE = 100, 30
+Turn = tuple[str | None, str]
+"""A speaker and their text."""
 
 
 def passage(
@@ -121,7 +128,7 @@ def _filled(part: Passage) -> Passage:
 
 
 def punctuated(
-    turns: Sequence[tuple[str | None, str]],
+    turns: Sequence[Turn],
     language: str,
     spellings: Counter[str] | None = None,
     spell: Callable[[str], str] = token,
@@ -155,19 +162,57 @@ def _without_quoted_capitals(made: Passage, texts: Sequence[str]) -> Passage:
 
 
 def podcasts(folder: Path, spellings: Counter[str], every: int = 1) -> Iterator[Passage]:
-    for path in sorted(folder.glob("*/*.md"))[::every]:
+    return _english((_podcast_turns(path) for path in sorted(folder.glob("*/*.md"))[::every]), spellings, 500)
+
+
+def _podcast_turns(path: Path) -> Iterator[Turn]:
+    speaker = None
+    for line in path.read_text("utf8").splitlines():
+        if turn := TURN.match(line):
+            speaker, line = turn.groups()
+        yield speaker, line
+
+
+def english_text(path: Path, spellings: Counter[str], dialogue: bool) -> Iterator[Passage]:
+    """A blank line parts documents. In `dialogue` each line is taken for a new speaker's."""
+    documents = (document.split("\n") for document in path.read_text("utf8").split("\n\n"))
+    turns = ([(str(n % 2) if dialogue else None, line) for n, line in enumerate(lines)] for lines in documents)
+    return filter(_is_careful, _english(turns, spellings, SHORTEST_DOCUMENT))
+
+
+def chaptered(path: Path, spellings: Counter[str]) -> Iterator[Passage]:
+    """English recordings, a JSON object to a line, whose `turns` are [start, end, speaker, text]."""
+    with lzma.open(path, "rt", encoding="utf8") as file:
+        documents = [_whole_sentences(json.loads(line)["turns"]) for line in file]
+    return filter(_is_careful, _english(documents, spellings, SHORTEST_DOCUMENT))
+
+
+def _whole_sentences(rows: Iterable[Sequence[Any]]) -> list[Turn]:
+    """Some publishers break a speaker's turn in the middle of a sentence."""
+    turns: list[Turn] = []
+    for _, _, speaker, text in rows:
+        if turns and turns[-1][0] == speaker and not end_of(turns[-1][1]):
+            text = f"{turns.pop()[1]} {text}"
+        turns.append((speaker, text))
+    return turns
+
+
+def _is_careful(made: Passage) -> bool:
+    return len(made) < LONGEST_MEAN_SENTENCE * np.count_nonzero(made.ends)
+
+
+def _english(documents: Iterable[Iterable[Turn]], spellings: Counter[str], fewest_words: int) -> Iterator[Passage]:
+    """Several times faster than `punctuated`, which matters for tens of millions of words."""
+    for turns in documents:
         texts: list[str] = []
         ends: list[int] = []
         speakers: list[str | None] = []
-        speaker = None
-        for line in path.read_text("utf8").splitlines():
-            if turn := TURN.match(line):
-                speaker, line = turn.groups()
+        for speaker, line in turns:
             words = _spoken_words(line)
             texts += words
-            ends += [_podcast_end(word, after) for word, after in zip(words, [*words[1:], ""], strict=False)]
+            ends += [_english_end(word, after) for word, after in zip(words, [*words[1:], ""], strict=False)]
             speakers += [speaker] * len(words)
-        if len(texts) > 500:
+        if len(texts) > fewest_words:
             yield _without_quoted_capitals(passage(texts, ends, speakers, spellings=spellings), texts)
 
 
@@ -183,7 +228,7 @@ def _spoken_words(line: str) -> list[str]:
     return words
 
 
-def _podcast_end(word: str, after: str) -> int:
+def _english_end(word: str, after: str) -> int:
     if not after:
         return end_of(word) or STATEMENT
     starts_sentence = not after.lstrip('"“(')[:1].islower()

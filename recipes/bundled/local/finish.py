@@ -3,18 +3,14 @@
 import argparse
 from pathlib import Path
 
-import numpy as np
 from steps import held_out
 
 from speechseg.models import Model, load_model, save_model
 from speechseg.prosody.table import column_names
-from speechseg.sentence.calibration.threshold import f1_at
-from speechseg.sentence.calibration.threshold import held_out as answers_on
 from speechseg.sentence.methods.neural import Neural
 from speechseg.sentence.methods.neural.train.finishing import calibrated, with_audio_correction
 
 DEV_SETS = ("icsi", "ami", "librispeech", "rhapsodie")
-THRESHOLDS, SMOOTHING_STEPS = np.arange(10, 81) / 100, 7
 CREDIT = {
     "podcasts": "Changelog Media and contributors, CC BY-SA 4.0",
     "earnings22": "Del Rio et al. 2022, Rev.com, CC BY-SA 4.0",
@@ -22,6 +18,13 @@ CREDIT = {
     "ami": "Carletta et al. 2005, CC BY 4.0",
     "librispeech": "Panayotov et al. 2015 and the LibriVox readers, CC BY 4.0",
     "rhapsodie": "Lacheret, Kahane, Gerdes et al., CC BY-SA 4.0",
+    "hearings": "UK Covid-19 Inquiry and Post Office Horizon IT Inquiry, ed. Matthew Somerville, OGL v3",
+    "games": "CRD3, Rameshkumar and Bailey 2020; Critical Role's volunteer captioners, CC BY-SA 4.0",
+    "interviews": "Audrey Tang's public transcripts, CC0",
+    "news": "NTREX-128, Federmann et al. 2022, CC BY-SA 4.0",
+    "conferences": "Bitcoin Transcripts, MIT",
+    "newsletters": "Bitcoin Optech, MIT",
+    "devtools": "devtools.fm, MIT",
 }
 
 
@@ -47,11 +50,7 @@ def main() -> None:
         method = with_audio_correction(method, heard, frozenset(column_names()))
     method = calibrated(method, [example for examples in dev.values() for example in examples])
 
-    # Every kind of speech counts alike, though the meetings have ten times the words of the books.
-    answers = [answers_on(method, examples) for examples in dev.values()]
-    curve = [np.mean([f1_at(*answer, threshold) for answer in answers]) for threshold in THRESHOLDS]
-    threshold = float(THRESHOLDS[np.convolve(curve, np.ones(SMOOTHING_STEPS), "same").argmax()])
-    score = {name: round(f1_at(*answer, threshold), 1) for name, answer in zip(dev, answers, strict=True)}
+    threshold, score = held_out.shared_threshold(method, dev)
     manifest = {**trained.manifest, "features": sorted(method.columns), "dev": {"f1": score}}
     manifest |= {"licence": "CC-BY-SA-4.0", "credit": CREDIT}
     save_model(Model(method, threshold, "en", manifest=manifest), job.output)

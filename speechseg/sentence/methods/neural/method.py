@@ -26,7 +26,7 @@ from speechseg.sentence.methods.neural.packing import pack, pack_words, unpack, 
 from speechseg.sentence.methods.neural.vocabulary import HIDDEN, UNKNOWN, Vocabulary, hidden_rows
 
 # A wrong capital is more distracting than a missing one, and most so on a word that the model has never seen.
-CAPITAL_LOG_ODDS, UNKNOWN_CAPITAL_LOG_ODDS = 1.8, 2.6
+CAPITAL_LOG_ODDS, UNKNOWN_CAPITAL_LOG_ODDS = 1.4, 2.2
 COMMA_LOG_ODDS = -0.2
 
 
