@@ -92,7 +92,7 @@ def test_a_title_names_the_subject_with_or_without_capitals(written):
             "Spain and Napoleon",
         ),
         (
-            "We need safety. Safety is hard. They want safety. We improve the safety.",
+            "We need safety. We care about safety. They want safety. We improve the safety.",
             "improving safety",
             "improving the safety",
         ),
