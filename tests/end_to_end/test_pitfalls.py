@@ -58,11 +58,16 @@ def test_an_untimed_word_stays_in_place_with_times_marked_as_estimates(segment):
     assert 1.4 <= words[1]["start"] < words[1]["end"] <= 2.2
 
 
-def test_a_pause_hidden_in_a_word_ends_a_sentence(segment):
-    rows = steady("i think that we are done")
-    rows[-1] = ("done", 1.5, 5.5)
-    rows += [(text, start + 5.5, end + 5.5) for text, start, end in steady("with luck the rest will be easy")]
-    assert segment(whisper(*rows)).sentences[0]["words"][-1]["text"] == "done"
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [("the shop was closed", "on monday we will try again"), ("we can leave now", "if it rains we take the car")],
+)
+@pytest.mark.parametrize("hidden", [0, 3.7])
+def test_a_pause_hidden_in_a_word_ends_a_sentence(segment, first, second, hidden):
+    *rows, (last, start, end) = steady(first)
+    rows.append((last, start, end + hidden))
+    rows += [(text, begin + end + hidden, stop + end + hidden) for text, begin, stop in steady(second)]
+    assert (segment(whisper(*rows)).sentences[0]["words"][-1]["text"] == last) == bool(hidden)
 
 
 def test_disordered_times_keep_the_order_warn_and_give_valid_spans(segment):
