@@ -52,7 +52,7 @@ def terms(end: Floats, marked: Mask, commas: Mask) -> Terms:
     model = logit(end).clip(-FURTHEST_LOG_ODDS, FURTHEST_LOG_ODDS)
     gap = np.column_stack([marked, marked * model, ~marked, ~marked * model, commas & ~marked])
     confidence = _surplus(float(end @ end), end.sum(), USUAL_CONFIDENCE)
-    implausible = _surplus(np.count_nonzero(end[marked] < IMPLAUSIBLE), marked.sum(), USUAL_IMPLAUSIBLE_SHARE)
+    implausible = _surplus((end[marked] < IMPLAUSIBLE).sum(), marked.sum(), USUAL_IMPLAUSIBLE_SHARE)
     return Terms(gap, np.tile([1, confidence, implausible], (len(end), 1)))
 
 

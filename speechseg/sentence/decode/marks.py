@@ -89,7 +89,7 @@ class Marks:
         """
         closed = (self.ends != NONE) | self.commas
         run = np.cumsum(closed) - closed
-        return self.bare & (np.bincount(run)[run] >= LAPSE_RUNS * len(run) / max(np.count_nonzero(closed), LAPSE_RUNS))
+        return self.bare & (np.bincount(run)[run] >= LAPSE_RUNS * len(run) / max(int(closed.sum()), LAPSE_RUNS))
 
     def trust(self, end: NDArray[np.floating], punctuated: Mask) -> NDArray[np.floating]:
         """How much a missing mark says at each gap, from 0 to 1, given the model's probabilities of an end."""

@@ -127,9 +127,13 @@ class Curriculum:
 
 def _shortened(batch: Windows) -> Windows:
     """Each window in several pieces, whose last word does not know the next."""
-    rows, values, targets = (np.concatenate(np.split(part, WINDOW // SHORT_WINDOW), axis=1) for part in batch)
+    rows, values, targets = map(_side_by_side, batch)
     rows[-1, :, PAIR_COLUMN] = NOTHING
     return rows, values, targets
+
+
+def _side_by_side(steps: NDArray[Any]) -> NDArray[Any]:
+    return np.concatenate(np.split(steps, WINDOW // SHORT_WINDOW), axis=1)
 
 
 def cut_windows(words: int, random: Generator) -> NDArray[np.intp]:
