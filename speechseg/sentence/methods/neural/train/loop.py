@@ -127,7 +127,7 @@ class Curriculum:
 
 def _shortened(batch: Windows) -> Windows:
     """Each window in several pieces, whose last word does not know the next."""
-    rows, values, targets = map(_side_by_side, batch)
+    rows, values, targets = _side_by_side(batch[0]), _side_by_side(batch[1]), _side_by_side(batch[2])
     rows[-1, :, PAIR_COLUMN] = NOTHING
     return rows, values, targets
 
