@@ -113,19 +113,17 @@ class TopicWatcher:
                 self._count += 1
                 # Failing a title, the namer numbers a topic within the window.
                 title = f"Topic {self._count}" if title == f"Topic {number}" else title
-                first, start = self._dropped + order[gap] if gap else 0, discourse.sentences[gap].start
-                topics.append(Topic(first, title, start, None, keywords, starts[gap]))
+                first = self._dropped + order[gap] if gap else 0
+                topics.append(Topic(first, title, discourse.sentences[gap].start, None, keywords, starts[gap]))
         self._announced += topics
         return topics
 
     def _peaks(self, discourse: Discourse, judged: Indices, words: int, radius: int) -> list[tuple[int, float]]:
         """Those of the judged gaps that are changes, each with the expected number of changes near it."""
         place = discourse.word_offsets
-        gaps = np.flatnonzero((place >= place[judged[0]] - PEAK_WORDS) & (place <= place[judged[-1]] + PEAK_WORDS))
+        reached = (place >= place[judged[0]] - PEAK_WORDS) & (place <= place[judged[-1]] + PEAK_WORDS)
         # A piece that was cut for length ends no topic.
-        gaps = np.array(
-            [gap for gap in gaps if 0 < gap < len(discourse) and discourse.sentences[gap - 1].complete], int
-        )
+        gaps = np.flatnonzero(reached & [False, *(sentence.complete for sentence in discourse.sentences[:-1]), False])
         own = np.isin(gaps, judged)
         if not own.any():
             return []

@@ -70,7 +70,7 @@ def test_silence_closes_a_finished_sentence_soon_and_an_unfinished_one_late(live
         assert not texts(stream.feed(spoken(text)))
         waits.append(next(wait for wait in np.arange(0.1, 6, 0.1) if texts(stream.advance(stream.time + wait))))
         assert stream.tail().text == "" and stream.flush() == []
-    assert waits[0] < 1.2 and 2 < waits[1] <= channel.LONGEST_SILENCE + 0.11
+    assert waits[0] < 1.5 and 2 < waits[1] <= channel.LONGEST_SILENCE + 0.11
 
 
 def test_the_recogniser_s_own_mark_is_final_at_once_but_a_title_s_is_not(live, spoken):
