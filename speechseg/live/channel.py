@@ -57,6 +57,14 @@ class Channel:
         self._words_to_next_run -= 1
         self.silence = self._judged_silence = 0.0
 
+    def reopen_last_gap(self) -> None:
+        """If interim words ruled out an end after the last word and are now gone, the sentence may end there again."""
+        if self.is_open and not self.interim and self._undecided == len(self.words):
+            del self._labels[-1], self._guesses[-1]
+            self._undecided -= 1
+            self._judged_silence = 0.0
+            self._words_to_next_run = min(self._words_to_next_run, self._rule.delay)
+
     def is_due(self) -> bool:
         """Whether to run the model now. Running it for every word would cost five times as much and gain little."""
         if not self.is_open:
@@ -80,6 +88,7 @@ class Channel:
         """The sentences that have become final. With `closing`, all open words are in them."""
         if not self.is_open:
             return []
+        self.reopen_last_gap()
         base, guesses, reading = self._read(reader, surroundings)
         closing |= self.silence >= LONGEST_SILENCE and not self.interim
         self._labels += self._decided(reading, self._undecided - base, reader.threshold, closing)

@@ -155,6 +155,7 @@ class LiveStream:
             self._take_final(name, words)
         else:
             self._take_interim(name, words)
+        channel.reopen_last_gap()
         offset, latest = self._clock.offset(name), [*channel.words[-len(words) - 1 :], *channel.interim]
         if words and latest:
             self.time = _last_end(channel) - offset

@@ -95,6 +95,34 @@ def test_interim_words_are_enough_to_make_the_sentence_before_them_final(live, s
     assert texts(stream.feed(deepgram(words[4:], False))) == ["We sailed at night."]
 
 
+@pytest.mark.parametrize("final", [True, False])
+@pytest.mark.parametrize("close", [lambda stream: stream.flush(), lambda stream: stream.advance(20)])
+def test_the_words_before_withdrawn_interim_words_still_come_out(live, spoken, final, close):
+    words, stream = spoken("we would like to thank the rest of the team for"), live()
+    for message in (deepgram(words[:6], True), deepgram(words[6:], False), deepgram([], final)):
+        assert not texts(stream.feed(message))
+    assert texts(close(stream)) == ["We would like to thank the."]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_order_of_interim_final_and_empty_messages_gives_each_final_word_once(live, demo, seed):
+    rng = random.Random(seed)
+    stream = live(delay=rng.choice([1, 2, 8]), provisional=seed % 2 == 0)
+    events, expected, at, waited = [], [], rng.randrange(100), 0
+    for _ in range(30):
+        final, words = rng.random() < 0.5, demo.words[at : at + rng.choice([0, 0, 1, 3, 6])]
+        words = [replace(word, start=word.start + waited, end=word.end + waited) for word in words]
+        events += stream.feed(deepgram(words, final))
+        if final:
+            expected, at = expected + words, at + len(words)
+        if not words and rng.random() < 0.5:
+            events += stream.flush() if rng.random() < 0.3 else stream.advance(demo.words[at].start + waited + 6)
+            waited += 6
+    events += stream.feed(deepgram([], True)) + stream.flush()
+    found = words_of(event for event in events if isinstance(event, LiveSentence))
+    assert [word.text for word in found] == [word.text for word in expected]
+
+
 def test_vosk_s_partials_have_no_times(live, finals, spoken):
     words = spoken("we sailed at night")
     result = [{"word": word.text, "start": word.start, "end": word.end, "conf": 1.0} for word in words]
