@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from speechseg.errors import InputError
 from speechseg.formats.read.assembly.assemble import Result, assemble, flatten
@@ -17,12 +18,15 @@ RANGE = r" *(?:-*>|[-–—→~]|to) *"
 _TIMED = re.compile(
     rf"[\[(] *({fields.CLOCK}|(?:{_SECONDS})(?=s|{RANGE}))s?(?:{RANGE}({fields.CLOCK}|{_SECONDS})s?)? *[\])]:?\s*"
 )
-_TOPIC = re.compile(rf"###? .* \({fields.CLOCK}(?:-{fields.CLOCK})?\)")
+_TOPIC = re.compile(rf"(###?) .* \(({fields.CLOCK})(-{fields.CLOCK})?\)")
+_HEADING = re.compile(r"#{2,6} ")
 _LRC_TAG = re.compile(r"\[(?:ar|al|ti|au|by|re|ve|length):[^]]*\]")
 _LABEL = re.compile(r"(?:\*\*(?=[^:]+:\*\*))?([^:]{1,40}):(?:\*\*)?(?:\s+|$)")
 
 Line = tuple[float | None, float | None, str]
 """A start, an end and text."""
+Row = tuple[int, str]
+"""A line that is not blank, after its number."""
 
 
 def matches(source: InputFile) -> bool:
@@ -34,10 +38,10 @@ def matches(source: InputFile) -> bool:
 
 def read(source: InputFile, options: ReadOptions) -> Iterator[Result]:
     recordings: list[tuple[str, list[Line]]] = [(source.stem, [])]
-    under_topic = False
-    for line_number, line in fields.numbered_rows(source.text().split("\n"), ()):
-        # Our Markdown quotes a summary under its heading. Nobody said either.
-        if under_topic := bool(_TOPIC.fullmatch(line[:1000]) or (under_topic and line[:2] in ("", "> "))):
+    rows = list(fields.numbered_rows(source.text().split("\n"), ()))
+    unspoken = set(_unspoken(rows))
+    for line_number, line in rows:
+        if line_number in unspoken:
             continue
         if line.startswith("# "):
             recordings.append((line[2:].strip(), []))
@@ -53,6 +57,46 @@ def read(source: InputFile, options: ReadOptions) -> Iterator[Result]:
             lines.append((*above[:2], f"{above[2]} {line}".strip()))
     for name, lines in recordings if recordings[0][1] else recordings[1:]:
         yield assemble(name, flatten(utterances(lines)), "captions")
+
+
+def _unspoken(rows: list[Row]) -> Iterator[int]:
+    """The numbers of the lines that our writers add: headings and summaries. In another layout they may be speech."""
+    titles = [at for at, (_, line) in enumerate(rows) if line.startswith("# ")]
+    for start, stop in pairwise([0, *titles, len(rows)]):
+        recording, under_topic = rows[start:stop], False
+        if _is_our_markdown(recording):
+            yield from _markdown_headings(recording)
+        # Only our text output gives a heading both a start and an end.
+        for number, line in recording:
+            if (topic := _TOPIC.fullmatch(line[:1000])) and topic[3]:
+                under_topic |= topic[1] == "##"
+                if under_topic:
+                    yield number
+
+
+def _is_our_markdown(rows: list[Row]) -> bool:
+    """A title, a topic, and then only headings, their summaries and timed paragraphs, with blank lines between."""
+    if len(rows) < 2 or not (rows[0][1].startswith("# ") and rows[1][1].startswith("## ")):
+        return False
+    return all(
+        number > number_above + 1
+        and (_HEADING.match(above) if line.startswith("> ") else _HEADING.match(line) or _TIMED.match(line))
+        for (number_above, above), (number, line) in pairwise(rows)
+    )
+
+
+def _markdown_headings(rows: list[Row]) -> Iterator[int]:
+    """A quote is a summary only if a paragraph starts at its heading's time. Otherwise it may be what was said then."""
+    next_time, quote = None, None
+    for number, line in reversed(rows):
+        if timed := _TIMED.match(line):
+            next_time = timed[1]
+        elif topic := _TOPIC.fullmatch(line[:1000]):
+            if quote is None:
+                yield number
+            elif topic[2] == next_time:
+                yield from (number, quote)
+        quote = number if line.startswith("> ") else None
 
 
 def utterances(lines: list[Line]) -> Iterator[Utterance]:

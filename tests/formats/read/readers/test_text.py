@@ -116,6 +116,23 @@ def test_our_readable_output(read):
     assert [word.start for word in transcript.words if word.text[0].isupper()] == [3, 62, 64]
 
 
+@pytest.mark.parametrize("top", ["", "# call\n", "# call\n## Post (0:00)\n"])
+@pytest.mark.parametrize("between", ["\n", "\n\n"])
+@pytest.mark.parametrize("marks", ["##", "###"])
+def test_a_heading_and_a_quote_that_we_did_not_write_keep_their_words(read, top, between, marks):
+    text = f"{top}[0:00] Hello.\n[0:04] It came.\n{marks} The letter (0:08)\n> Dear sir we regret.\n[0:15] Oh.\n"
+    text += "[0:17] Well.\n[0:19] Sad.\n"
+    said = " ".join(word.text for word in read(text.replace("\n", between)).words)
+    assert "The letter" in said and "Dear sir we regret." in said
+
+
+def test_our_text_output_loses_its_subtopics_and_keeps_a_quote(read):
+    text = "# a\n\n## Post (0:00-0:09)\n\n### Bills (0:00-0:04)\n> Dear sir.\n[0:00] Oh.\n[0:04] Well.\n[0:06] Sad.\n"
+    assert [word.text.strip("> ") for word in read(text).words if word.text != ">"] == [
+        *("Dear", "sir.", "Oh.", "Well.", "Sad.")
+    ]
+
+
 def test_readable_output_reads_back_to_the_second(read):
     vocabulary = ["tide", "Harbour", "</script>", "-->", "=1+1", 'say"so"', "<unk>", "#1", "naïve", "10:30"]
     for seed in range(30):
