@@ -7,6 +7,7 @@ from typing import NamedTuple
 from speechseg.transcript import Interlude, Sentence, Topic, Word, join_words
 
 _UNDERLINE = re.compile(r"(?<![=-])(?:={3,}+|-{3,}+)$")
+_STOPS = ".。।"
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -77,9 +78,16 @@ class OwnHeading(NamedTuple):
     level: int
     """Its number of #s; else 2 if hyphens underline it, else 1."""
     text: str
+    """As displayed, and so tidied if its sentences are."""
+
+    def gave(self, title: str) -> bool:
+        """Whether this is the title made of it, which is cut short if it is long."""
+        return title == self.text or (title.endswith("…") and self.text.startswith(title[:-1]))
 
 
 def own_headings(sentences: Sequence[Sentence]) -> list[OwnHeading]:
+    """What a speaker says is no heading, even with a rule under it."""
+
     def text_of(first: int, stop: int) -> str:
         return plain(join_words([word for own in sentences[first:stop] for word in own.words]))
 
@@ -90,10 +98,22 @@ def own_headings(sentences: Sequence[Sentence]) -> list[OwnHeading]:
             first = above if _UNDERLINE.fullmatch(text_of(line, stop)) else line
             text = text_of(first, stop)
             level = len(text) - len(text.lstrip("#")) or 1 + text.endswith("---")
-            found.append(OwnHeading(first, stop, level, _UNDERLINE.sub("", text.lstrip("#")).strip()))
+            if not any(own.speaker for own in sentences[first:stop]):
+                found.append(OwnHeading(first, stop, level, _heading_text(sentences[first:stop], text)))
         if closes in ("line", "paragraph", "heading"):
             above, line = stop if closes == "heading" else line, stop
     return found
+
+
+def _heading_text(sentences: Sequence[Sentence], written: str) -> str:
+    """Without its markup, or a full stop that it was not `written` with."""
+
+    def bare(text: str) -> str:
+        return _UNDERLINE.sub("", text.lstrip("#")).strip()
+
+    words = [word for own in sentences for word in own.words]
+    shown = plain(join_words(words, [form for own in sentences for form in forms_of(own)]))
+    return bare(shown) if bare(written).endswith(tuple(_STOPS)) else bare(shown.rstrip(_STOPS)).rstrip(_STOPS)
 
 
 def document_title(sentences: Sequence[Sentence]) -> OwnHeading | None:

@@ -28,9 +28,14 @@ class _Entry(NamedTuple):
 
 def visible(result: Segmentation, annotations: bool = False) -> Segmentation:
     """Each sentence has text, and each word a form. Only writers use this, since its words are not the input's."""
+    return visible_with_origins(result, annotations)[0]
+
+
+def visible_with_origins(result: Segmentation, annotations: bool) -> tuple[Segmentation, Sequence[int]]:
+    """Also the index in `result` of the sentence that each one came from."""
     parts = [list(_shown(sentence, annotations)) for sentence in result.sentences]
     if all(len(own) == 1 and own[0] is sentence for own, sentence in zip(parts, result.sentences, strict=True)):
-        return result
+        return result, range(len(parts))
     sentences: list[Sentence] = []
     origins: list[int] = []
     pending = False
@@ -40,7 +45,7 @@ def visible(result: Segmentation, annotations: bool = False) -> Segmentation:
             sentences.append(replace(part, starts_paragraph=True) if pending else part)
             origins.append(index)
             pending = is_annotation(part)
-    return replace(result, sentences=tuple(sentences), topics=_moved(result.topics, origins, len(sentences)))
+    return replace(result, sentences=tuple(sentences), topics=_moved(result.topics, origins, len(sentences))), origins
 
 
 def is_annotation(sentence: Sentence) -> bool:
@@ -105,6 +110,7 @@ def _shown(sentence: Sentence, annotations: bool) -> Iterator[Sentence]:
     yield from (_standing_alone(note, sentence.start, sentence) for note in alone["before"])
     if entries:
         words, shown, pairs = zip(*entries, strict=True)
+        words = (*words[:-1], replace(words[-1], closes=sentence.words[-1].closes))
         text = join_words(words, shown)
         yield replace(sentence, text=text, words=words, display=shown, posteriors=pairs if sentence.posteriors else ())
     yield from (_standing_alone(note, sentence.end, sentence) for note in alone["after"])
@@ -112,7 +118,7 @@ def _shown(sentence: Sentence, annotations: bool) -> Iterator[Sentence]:
 
 def _pieces(word: Word, form: str, posteriors: tuple[float, float]) -> list[_Entry]:
     *texts, last = form.split() if len(form) > LONGEST_UNBROKEN else [form]
-    inner = replace(word, space_after=True)
+    inner = replace(word, space_after=True, closes=None)
     return [*(_Entry(inner, text, (0.0, 0.0)) for text in texts), _Entry(word, last, posteriors)]
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from speechseg.display import clock, document_title, forms_of, milliseconds, names_speakers, plain, speaker_name
 from speechseg.formats.write.options import WriteOptions
 from speechseg.formats.write.outline import outline
-from speechseg.render.visible import Run, is_annotation, runs, visible
+from speechseg.render.visible import Run, is_annotation, runs
 from speechseg.transcript import Paragraph, Segmentation, Topic, Word
 
 
@@ -30,7 +30,7 @@ class Passage(NamedTuple):
 def blocks(result: Segmentation, options: WriteOptions) -> Iterator[Heading | Passage]:
     """A speaker is named once a turn and, where there are several, again under a heading."""
     named, several = names_speakers(result.sentences), len({sentence.speaker for sentence in result.sentences}) > 1
-    result = visible(result, options.annotations)
+    result, entries, hidden = outline(result, options.annotations)
 
     def time(item: Topic | Paragraph | None) -> str:
         return clock(milliseconds(item.start)) if options.timestamps and item and item.start is not None else ""
@@ -39,7 +39,6 @@ def blocks(result: Segmentation, options: WriteOptions) -> Iterator[Heading | Pa
         for level, title, topic in entries.get(index, ()):
             yield Heading(level, title, time(topic), plain(topic.summary) if topic else "")
 
-    _, entries, hidden = outline(result)
     current = None
     for paragraph in _without(result, hidden):
         yield from headings(paragraph.first_sentence)
@@ -56,7 +55,7 @@ def blocks(result: Segmentation, options: WriteOptions) -> Iterator[Heading | Pa
 
 def title_for(result: Segmentation, options: WriteOptions) -> str:
     own = document_title(result.sentences)
-    return plain(options.title or (own.text if own else result.recording))
+    return plain(options.title or (own and own.text) or result.recording)
 
 
 def _without(result: Segmentation, hidden: set[int]) -> Iterator[Paragraph]:

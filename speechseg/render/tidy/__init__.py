@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
+from speechseg.display import OwnHeading, own_headings
 from speechseg.errors import Notice, UsageError
 from speechseg.language import word_list
 from speechseg.render.tidy.clean import is_interjected, without_disfluencies
@@ -50,13 +51,16 @@ class Tidier:
         if not (self.changes_text and sentence.words):
             return sentence
         items = items_of(sentence)
+        # The #s of a heading are set aside, so that the word after them counts as the first and keeps its capital.
+        markup = [item for item in items[:1] if set(item.head + item.core + item.tail) == {"#"} and len(items) > 1]
+        items = items[len(markup) :]
         if self.clean:
             items = without_disfluencies(items, language)
         # The glossary comes first, so that a name such as "Forever Twenty One" is not made a number.
         items, terms = self.glossary.apply(items, language)
         if self.numbers:
             items = with_numbers(items, language, terms)
-        forms = forms_from(items, len(sentence.words))
+        forms = forms_from([*markup, *items], len(sentence.words))
         return replace(sentence, text=join_words(sentence.words, forms), display=forms)
 
     def result(self, result: Segmentation) -> Segmentation:
@@ -69,7 +73,9 @@ class Tidier:
             for index, (before, this) in enumerate(pairwise(sentences), 1):
                 if is_interjected(this, before, language):
                     sentences[index] = replace(this, text="", display=("",) * len(this.words))
-        topics = Tidier(False, self.numbers, self.glossary)._topics(result.topics, language)
+        tidied = {heading.first: heading.text for heading in own_headings(sentences)}
+        headings = {own: tidied[own.first] for own in own_headings(result.sentences) if tidied.get(own.first)}
+        topics = Tidier(False, self.numbers, self.glossary)._topics(result.topics, language, headings)
         return replace(result, sentences=tuple(sentences), topics=topics)
 
     def notices(self, result: Segmentation) -> list[Notice]:
@@ -87,17 +93,27 @@ class Tidier:
             found.append(f'numbers stay as spoken: there are no rules for the language "{result.language}"')
         return [Notice(message, "tidying") for message in found]
 
-    def _topics(self, topics: Sequence[Topic], language: str | None) -> tuple[Topic, ...]:
+    def _topics(
+        self, topics: Sequence[Topic], language: str | None, headings: Mapping[OwnHeading, str]
+    ) -> tuple[Topic, ...]:
+        """A title made of one of the input's `headings` takes its tidied text, so that the two still match."""
+
         def tidied(text: str) -> str:
             return self.sentence(Sentence(text, tuple(map(Word, text.split()))), language).text
+
+        def title(old: str) -> str:
+            for own, new in headings.items():
+                if own.gave(old):
+                    return new if old == own.text or len(new) <= len(old) else new[: len(old) - 1].rstrip() + "…"
+            return tidied(old)
 
         return tuple(
             replace(
                 topic,
-                title=tidied(topic.title),
+                title=title(topic.title),
                 keywords=tuple(map(tidied, topic.keywords)),
                 summary=tidied(topic.summary),
-                subtopics=self._topics(topic.subtopics, language),
+                subtopics=self._topics(topic.subtopics, language, headings),
             )
             for topic in topics
         )

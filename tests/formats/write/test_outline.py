@@ -1,4 +1,4 @@
-"""Text that has headings of its own, our readable output among it, shows each of them once."""
+"""Text that has headings of its own, our output among it, shows each of them once in Markdown and Word."""
 
 import docx
 import pytest
@@ -62,12 +62,47 @@ def test_a_language_model_renames_none_of_them(tmp_path):
     assert speechseg.to_string(speechseg.segment(tmp_path / "in.md", topics=options), "markdown") == NOTES
 
 
-def test_text_and_word_show_them_once_too(tmp_path):
+def test_word_shows_them_once_too(tmp_path):
     titles = ["House notes", "Rent", "Pets: the rules", "Cats", "Kittens", "Dogs", "To be decided"]
-    text = through(tmp_path, "topics", NOTES, ending="txt").read_text()
-    assert text.startswith("# in\n") and [text.count(title) for title in titles] == [1] * 7
     paragraphs = docx.Document(through(tmp_path, "topics", NOTES, ending="docx")).paragraphs
     assert [one.text for one in paragraphs if one.style.name != "Body Text"] == titles
+
+
+def test_text_has_every_sentence_and_nothing_else_but_topics(tmp_path):
+    text = "# Notes\n\n## Rent\n\nIt is due.\n\n### Dates\n\nOn Monday.\n\n## Pets\n\nTwo at most.\n"
+    assert through(tmp_path, "topics", text, ending="txt").read_text() == (
+        "# in\n\n## Rent\n\n# Notes\n## Rent\nIt is due.\n### Dates\nOn Monday.\n\n## Pets\n\n## Pets\nTwo at most.\n"
+    )
+
+
+@pytest.mark.parametrize("command", ["topics", "segment"])
+@pytest.mark.parametrize("reply", ["This is my reply. It has two sentences.\n---", "My reply\n===", "# My reply"])
+def test_what_a_speaker_says_is_no_heading(tmp_path, command, reply):
+    text = f"Ann: Hello there.\n\nBob: {reply}\n\nAnn: Thank you.\n\nPets\n----\n\nBob: Two cats.\n\nAnn: Fine.\n"
+    for ending in ("txt", "md"):
+        lines = through(tmp_path, command, text, ending=ending).read_text().split("\n")
+        [line] = [line for line in lines if "y reply" in line]
+        assert line.startswith(("Bob: ", "**Bob:** "))
+    assert [line.lstrip("#") for line in lines if "Pets" in line] == [" Pets"]
+
+
+@pytest.mark.parametrize("command", ["topics", "segment"])
+@pytest.mark.parametrize(
+    ("flag", "written", "shown"),
+    [
+        ("--numbers", "Part twenty one", "Part 21"),
+        ("--numbers", "Internationalisation", "Internationalisation"),
+        ("--glossary", "Why Acme", "Why Zenith"),
+        ("--glossary", "Why new rock", "Why Nurock"),
+        ("--clean", "The the rent um", "The rent"),
+    ],
+)
+def test_tidying_reaches_headings_and_keeps_them_in_place(tmp_path, command, flag, written, shown):
+    (tmp_path / "terms.txt").write_text("Zenith = Acme\nNurock = new rock\n")
+    flags = [flag, str(tmp_path / "terms.txt")] if flag == "--glossary" else [flag]
+    text = "# {0}\n\n## {0}\n\nIt is due. Pay now.{1}\n\n### {0}\n\nBy card. Or cash.\n\n## Pets\n\nTwo cats.\n"
+    given = text.format(written, " Um." * (flag == "--clean"))
+    assert through(tmp_path, command, given, *flags).read_text() == text.format(shown, "")
 
 
 def test_timed_markdown_is_read_without_its_headings_and_summaries(tmp_path):

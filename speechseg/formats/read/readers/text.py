@@ -137,7 +137,8 @@ def _is_title(text: str) -> bool:
 
 def _mark_turns(lines: list[Line]) -> None:
     """Labels are turns only when they recur and start most paragraphs, or most lines where turns are lines."""
-    body = [line for line in lines if not _HEADING.match(line.text)]
+    underlined = _underlined_titles(lines)
+    body = [line for line in lines if not _HEADING.match(line.text) and line.number not in underlined]
     split = [split_label(line.text) for line in body]
     labels = [label for label, _ in split]
     regulars = recurring(labels)
@@ -158,6 +159,17 @@ def _mark_turns(lines: list[Line]) -> None:
             if before:
                 before.closes = "paragraph"
         line.speaker = speaker
+
+
+def _underlined_titles(lines: list[Line]) -> set[int]:
+    """The line numbers of each short, unlabelled title and its underline, which belong to no one's turn."""
+    numbers: set[int] = set()
+    for before, line, rule in zip([None, *lines], lines, lines[1:], strict=False):
+        underlined = line.closes == "line" and _UNDERLINE.fullmatch(rule.text)
+        alone = before is None or before.closes != "line" or before.number in numbers
+        if underlined and alone and _is_title(line.text) and not split_label(line.text)[0]:
+            numbers |= {line.number, rule.number}
+    return numbers
 
 
 def _mostly_labelled(labels: list[str | None]) -> bool:
