@@ -103,6 +103,9 @@ def weigh(
             end[~marks.bare] = 0
             end[turns] = 1
         end[marks.ends != NONE] = 1
-    end[[place for place in paragraphs if words[place].closes == "heading"]] = 1
+    # A heading shares no sentence with the text under it or the paragraph above it.
+    for at, place in enumerate(paragraphs):
+        if words[place].closes == "heading":
+            end[paragraphs[max(at - 1, 0) : at + 1]] = 1
     end[stated_turn_ends(words)] = end[-1] = 1
     return three_way(end, question)

@@ -105,6 +105,12 @@ def test_tidying_reaches_headings_and_keeps_them_in_place(tmp_path, command, fla
     assert through(tmp_path, command, given, *flags).read_text() == text.format(shown, "")
 
 
+def test_a_heading_takes_no_words_from_an_unmarked_paragraph_above_it(tmp_path):
+    text = "so we went there and it was fine\n\n## More\n\nthen we left um\n\nRent twenty one\n---\n\nit is due\n"
+    lines = through(tmp_path, "segment", text, "--no-topics").read_text().split("\n")
+    assert [line for line in lines if line.startswith("##")] == ["## More", "## Rent twenty one"]
+
+
 def test_timed_markdown_is_read_without_its_headings_and_summaries(tmp_path):
     timed = (
         "# call\n\n## Rent (0:00)\n\n> They settle it.\n\n### Dates (0:00)\n\n[0:00] **Ann:** It is due.\n\n"
