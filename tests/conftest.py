@@ -31,14 +31,14 @@ def users_cache(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def tiny_checkpoint(tmp_path_factory):
-    """A random two-layer RoBERTa whose subwords are letters and a few words, and the folder of its files."""
+    """A random three-layer RoBERTa whose subwords are letters and a few words, and the folder of its files."""
     tokenizers = pytest.importorskip("tokenizers", reason='needs the "large" extra')
     pytest.importorskip("ctranslate2", reason='needs the "large" extra')
     from safetensors.numpy import save_file
 
     folder, random, width = tmp_path_factory.mktemp("checkpoint"), np.random.default_rng(0), 32
-    pieces = [(name, 0.0) for name in ("<s>", "<pad>", "</s>", "<unk>")]
-    pieces += [(letter, -5.0) for letter in "▁abcdefghijklmnopqrstuvwxyz'雨停了我们走吧"]
+    pieces = [(name, 0.0) for name in ("<s>", "<pad>", "</s>", "<unk>", "<mask>")]
+    pieces += [(letter, -5.0) for letter in "▁abcdefghijklmnopqrstuvwxyz'雨停了我们走吧,.?"]
     pieces += [(word, -1.0) for word in ("▁done", "▁right", "▁well", "▁paris", "▁nasa", "▁fertig", "我们")]
     tokenizer = tokenizers.Tokenizer(tokenizers.models.Unigram(pieces, unk_id=3))
     tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.Metaspace()
@@ -46,20 +46,22 @@ def tiny_checkpoint(tmp_path_factory):
     shapes = {"word": len(pieces), "position": 200, "token_type": 1}
     weights = {f"embeddings.{name}_embeddings.weight": (rows, width) for name, rows in shapes.items()}
     norms = ["embeddings"]
-    for layer in ("encoder.layer.0", "encoder.layer.1"):
+    for layer in ("encoder.layer.0", "encoder.layer.1", "encoder.layer.2"):
         norms += [f"{layer}.attention.output", f"{layer}.output"]
         dense = dict.fromkeys(["self.query", "self.key", "self.value", "output.dense"], (width, width))
         dense = {f"attention.{name}": shape for name, shape in dense.items()}
         for name, shape in (dense | {"intermediate.dense": (64, width), "output.dense": (width, 64)}).items():
             weights |= {f"{layer}.{name}.weight": shape, f"{layer}.{name}.bias": shape[:1]}
     weights |= {f"{name}.LayerNorm.{part}": (width,) for name in norms for part in ("weight", "bias")}
+    weights |= {"lm_head.dense.weight": (width, width), "lm_head.bias": (len(pieces),)}
+    weights |= {f"lm_head.{name}": (width,) for name in ("dense.bias", "layer_norm.weight", "layer_norm.bias")}
     weights = {name: random.normal(0, 1 if "word_" in name else 0.15, shape) for name, shape in weights.items()}
     weights |= {f"{name}.LayerNorm.weight": weights[f"{name}.LayerNorm.weight"] + 1 for name in norms}
-    save_file(
-        {f"roberta.{name}": own.astype(np.float32) for name, own in weights.items()}, folder / "model.safetensors"
-    )
+    weights["lm_head.layer_norm.weight"] += 0.3
+    stored = {name if "lm_head" in name else f"roberta.{name}": own.astype(np.float32) for name, own in weights.items()}
+    save_file(stored, folder / "model.safetensors")
     config = {"num_attention_heads": 2, "hidden_size": width, "vocab_size": len(pieces), "pad_token_id": 1}
-    (folder / "config.json").write_text(json.dumps(config | {"layer_norm_eps": 1e-5}))
+    (folder / "config.json").write_text(json.dumps(config | {"layer_norm_eps": 1e-5, "num_hidden_layers": 3}))
     sums = {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in sorted(folder.iterdir())}
     return Checkpoint("tests/tiny", "0" * 40, sums, 2, {"3": [1.5, -2.0]}, ["en", "de", "es", "zh", "tr"]), folder
 

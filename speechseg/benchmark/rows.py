@@ -11,7 +11,7 @@ from speechseg.api import reading, segmenting
 from speechseg.audio import find_audio
 from speechseg.benchmark import material, rivals
 from speechseg.benchmark.stopwatch import Cost, cost_of
-from speechseg.language import stop_words
+from speechseg.language import UNDETERMINED, stop_words
 from speechseg.models import LARGE
 from speechseg.transcript import Transcript, Word
 
@@ -107,9 +107,9 @@ def _distilbert(bench: Bench) -> Iterator[Result]:
     yield Result(f"sentences from {len(words):,} timed words", ours, "DistilBERT", theirs, at_least=30, note=note)
 
 
-def _in_process(bench: Bench, model: Path | None, words: list[Word]) -> tuple[float, str]:
+def _in_process(bench: Bench, model: Path | None, words: list[Word], language: str | None = None) -> tuple[float, str]:
     """The CPU seconds for these words' sentences with the model loaded, and a note."""
-    segmenter = segmenting.Segmenter(model, topics=False)
+    segmenter = segmenting.Segmenter(model, topics=False, language=language)
     segmenter.segment(Transcript("warm-up", tuple(words[: rivals.WINDOW_WORDS])))
     times = []
     for _ in range(bench.repeat):
@@ -125,6 +125,9 @@ def _large(bench: Bench) -> Iterator[Result]:
     theirs = min(rivals.xlm_roberta_tagging([word.text for word in words]) for _ in range(bench.repeat))
     work = f"the large model on {len(words):,} timed words"
     yield Result(work, ours, "all of XLM-RoBERTa base in torch", theirs, at_least=2, note=note)
+    # The same words, so that the rival's time stands. Only what the model does with them differs.
+    ours, note = _in_process(bench, LARGE, words, UNDETERMINED)
+    yield Result("the same, read twice as other languages are", ours, "the same", theirs, at_most=1.5, note=note)
     # A channel is read a block at a time, so beyond two blocks memory grows only as the words themselves do.
     few, large = bench.sized(6000), replace(bench, model=LARGE)
     short, long = (

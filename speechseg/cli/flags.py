@@ -35,8 +35,9 @@ ModelDir = Annotated[
     Path | None,
     typer.Option(
         "--model",
-        metavar="bundled|large|DIR",
-        help="DIR is from `speechseg train`. Default: bundled for English, and large, if downloaded, for the rest.",
+        metavar="NAME|DIR",
+        help="bundled, large, large-fast, or a directory from `speechseg train`. "
+        "Default: bundled for English, and large, if downloaded, for the rest.",
     ),
 ]
 Device = Annotated[str, typer.Option("--device", metavar="cpu|cuda", help="Where the large model runs.")]

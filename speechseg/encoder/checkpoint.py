@@ -11,8 +11,9 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 CONFIG, TOKENIZER, WEIGHTS = "config.json", "tokenizer.json", "model.safetensors"
-RECORD = "encoder.json"
-UPDATES = Path(__file__).with_name("updates")
+RECORD, UPPER = "encoder.json", "upper.npz"
+# Raised whenever a converted copy gains a file or changes its form.
+LAYOUT = 2
 
 
 @dataclass(frozen=True)
@@ -24,21 +25,16 @@ class Checkpoint:
     sha256: Mapping[str, str]
     """Of CONFIG, TOKENIZER and WEIGHTS."""
     layers: int
+    """Those that every word goes through. The rest serve only to read masks."""
     offsets: Mapping[str, list[float]] = field(default_factory=dict)
     """For a dimension that is large in every token, its usual value at the input of each feed-forward block."""
     languages: Sequence[str] = ()
     """Those that it was pretrained on."""
-    update: str = ""
-    """Names the low-rank update that fine-tuning learnt, by a hash of its values. It is added when converting."""
-
-    @property
-    def update_file(self) -> Path:
-        return UPDATES / f"{self.update}.npz"
 
     @property
     def folder(self) -> Path:
         """Named by everything that decides the copy, so that a head never meets another encoder than its own."""
-        deciding = {key: value for key, value in asdict(self).items() if key != "languages" and value}
+        deciding = {key: value for key, value in asdict(self).items() if key != "languages"} | {"layout": LAYOUT}
         digest = hashlib.sha256(json.dumps(deciding, sort_keys=True).encode()).hexdigest()[:12]
         return cache_folder() / f"encoder-{digest}"
 

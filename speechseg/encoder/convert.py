@@ -1,13 +1,12 @@
-"""Writes a checkpoint's first layers, with its update, in CTranslate2's int8 format, without torch."""
+"""Writes a checkpoint in int8, without torch: its first layers for CTranslate2, and the rest for numpy."""
 
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-import numpy as np
-
-from speechseg.encoder.checkpoint import TOKENIZER, Checkpoint
-from speechseg.encoder.weights import LINEARS, apply_update, pretrained_weights, quantised
+from speechseg.encoder.checkpoint import TOKENIZER, UPPER, Checkpoint
+from speechseg.encoder.upper import save_upper_layers
+from speechseg.encoder.weights import LINEARS, pretrained_weights, quantised
 
 
 def convert(checkpoint: Checkpoint, files: Mapping[str, Path], output: Path) -> None:
@@ -15,9 +14,7 @@ def convert(checkpoint: Checkpoint, files: Mapping[str, Path], output: Path) -> 
     from ctranslate2.specs import common_spec, transformer_spec
 
     weights = pretrained_weights(checkpoint, files)
-    if checkpoint.update:
-        with np.load(checkpoint.update_file) as update:
-            apply_update(weights, update)
+    save_upper_layers(weights, checkpoint.layers, files[TOKENIZER], output / UPPER)
 
     encoder = transformer_spec.TransformerEncoderSpec(
         checkpoint.layers,
@@ -30,7 +27,7 @@ def convert(checkpoint: Checkpoint, files: Mapping[str, Path], output: Path) -> 
     encoder.embeddings[0].weight, encoder.embeddings[0].weight_scale = quantised(weights.words, 127)
     encoder.position_encodings.encodings = weights.positions
     encoder.layernorm_embedding.gamma, encoder.layernorm_embedding.beta = weights.norm
-    for layer, own in zip(encoder.layer, weights.layers, strict=True):
+    for layer, own in zip(encoder.layer, weights.layers[: checkpoint.layers], strict=True):
         attention, forward = layer.self_attention, layer.ffn
         attention.layer_norm.gamma, attention.layer_norm.beta = own["attention_norm"]
         forward.layer_norm.gamma, forward.layer_norm.beta = own["forward_norm"]

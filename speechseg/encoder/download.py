@@ -32,7 +32,7 @@ def download_encoder(checkpoint: Checkpoint, source: Path | None, progress: Call
                 shutil.rmtree(fetched)
             cause = f"this is not the {name} of {checkpoint.repository}: its SHA-256 is {found}, and not {expected}"
             raise InputError(cause, files[name])
-    progress(f"converting the first {checkpoint.layers} layers to int8")
+    progress("converting it to int8")
     with atomic_folder(target, lambda _: True) as staging:
         convert(checkpoint, files, staging)
         sizes = {path.name: path.stat().st_size for path in staging.iterdir()}

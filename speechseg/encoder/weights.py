@@ -1,4 +1,4 @@
-"""A checkpoint's first layers as arrays, named the same way for converting them and for fine-tuning them."""
+"""A checkpoint's weights as arrays, under plain names."""
 
 import json
 from collections.abc import Mapping
@@ -26,6 +26,8 @@ class Weights:
     norm: Affine
     layers: list[dict[str, Affine]]
     """Each has the LINEARS, "attention_norm" and "forward_norm"."""
+    lm_head: dict[str, Affine]
+    """Its "dense", "norm", and "output", which gives each subword's logit."""
     heads: int
     epsilon: float
 
@@ -38,14 +40,14 @@ def pretrained_weights(checkpoint: Checkpoint, files: Mapping[str, Path]) -> Wei
     stored = safe_open(files[WEIGHTS], "np")
 
     def tensor(name: str) -> Floats:
-        return stored.get_tensor(f"roberta.{name}")
+        return stored.get_tensor(name if name.startswith("lm_head") else f"roberta.{name}")
 
     def affine(*names: str) -> Affine:
         weight, bias = (np.concatenate([tensor(f"{name}.{part}") for name in names]) for part in ("weight", "bias"))
         return weight, bias
 
     layers = []
-    for number in range(checkpoint.layers):
+    for number in range(config["num_hidden_layers"]):
         own = f"encoder.layer.{number}"
         layer = {
             "attention_in": affine(*(f"{own}.attention.self.{part}" for part in ("query", "key", "value"))),
@@ -57,7 +59,7 @@ def pretrained_weights(checkpoint: Checkpoint, files: Mapping[str, Path]) -> Wei
         }
         # One huge dimension would use up int8's range. Moving its offset into the biases computes the same function.
         offset = np.zeros(config["hidden_size"], np.float32)
-        for dimension, values in checkpoint.offsets.items():
+        for dimension, values in checkpoint.offsets.items() if number < checkpoint.layers else ():
             offset[int(dimension)] = values[number]
         layer["attention_norm"][1][:] -= offset
         layer["forward_in"][1][:] += layer["forward_in"][0] @ offset
@@ -65,24 +67,17 @@ def pretrained_weights(checkpoint: Checkpoint, files: Mapping[str, Path]) -> Wei
         layers.append(layer)
     # RoBERTa counts positions from after its padding index, and has one token type.
     positions = tensor("embeddings.position_embeddings.weight")[config["pad_token_id"] + 1 :]
+    words = tensor("embeddings.word_embeddings.weight")
+    output = words, tensor("lm_head.bias")
     return Weights(
-        tensor("embeddings.word_embeddings.weight"),
+        words,
         positions + tensor("embeddings.token_type_embeddings.weight")[0],
         affine("embeddings.LayerNorm"),
         layers,
+        {"dense": affine("lm_head.dense"), "norm": affine("lm_head.layer_norm"), "output": output},
         config["num_attention_heads"],
         config["layer_norm_eps"],
     )
-
-
-def apply_update(weights: Weights, update: Mapping[str, Floats]) -> None:
-    """Add a low-rank update (LoRA, Hu et al. 2022): LAYER.LINEAR.up @ LAYER.LINEAR.down, and LAYER.LINEAR.bias."""
-    for key in {name.rpartition(".")[0] for name in update}:
-        number, linear = key.split(".")
-        up, down, shift = (update[f"{key}.{part}"].astype(np.float32) for part in ("up", "down", "bias"))
-        weight, bias = weights.layers[int(number)][linear]
-        weight += up @ down
-        bias += shift
 
 
 def quantised(weight: Floats, largest: int = LARGEST_WEIGHT) -> tuple[NDArray[np.int8], Floats]:

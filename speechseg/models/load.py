@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -20,9 +20,13 @@ from speechseg.sentence import METHODS, method_class
 from speechseg.sentence.decode.mark_weights import TERMS
 from speechseg.sentence.method import SentenceMethod, Stored
 
+if TYPE_CHECKING:
+    from speechseg.sentence.methods.large import Large
+
 BUNDLED = Path(__file__).parent / "english"
 LARGE = Path(__file__).parent / "large"
-NAMED = {"bundled": BUNDLED, "large": LARGE}
+LARGE_FAST = "large-fast"
+NAMED = {"bundled": BUNDLED, "large": LARGE, LARGE_FAST: LARGE}
 DEEPEST_PART = 8
 
 
@@ -33,7 +37,7 @@ def model_folder(given: str | PathLike[str] | None) -> Path:
 
 
 def load_model(directory: str | PathLike[str] | None = None, own: Iterable[Any] = (), device: str = "cpu") -> Model:
-    """The model saved in `directory`, or the one named "bundled" or "large"; by default the bundled English one.
+    """The model saved in `directory`, or the one named "bundled", "large" or "large-fast"; by default the first.
 
     A manifest's names are looked up and never imported. So `own` holds the user's method classes and reranking
     scores that the model was trained with, unless they are installed as plug-ins. With `device="cuda"` the large
@@ -56,13 +60,19 @@ def load_model(directory: str | PathLike[str] | None = None, own: Iterable[Any] 
     weights = _entry(manifest, "mark_weights", (dict, type(None)), folder)
     if weights is not None and not all(isinstance(weights.get(term), int | float) for term in TERMS):
         raise _damaged('"mark_weights" lacks a number for one of its terms', folder / MANIFEST)
-    return Model(
+    method, name = (
         _restore(manifest, folder, 0, named, device),
+        "bundled" if folder == BUNDLED else folder.resolve().name,
+    )
+    if folder == LARGE and str(directory) == LARGE_FAST:
+        method, name = cast("Large", method).fast, LARGE_FAST
+    return Model(
+        method,
         float(threshold),
         _entry(manifest, "language", str, folder),
         prior,
         {key: value for key, value in manifest.items() if key not in OWN_KEYS},
-        name="bundled" if folder == BUNDLED else folder.resolve().name,
+        name=name,
         device=device,
         is_default=directory is None,
         mark_weights=weights,

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.special import erf, softmax
+from scipy.stats import zscore
 
 from speechseg import UsageError, Word
 from speechseg.encoder import load_encoder, require_encoder
@@ -16,14 +17,14 @@ def encoder(tiny_checkpoint, own_cache):
     return load_encoder(tiny_checkpoint[0])
 
 
-def exact_states(folder, ids, layers, update=()):
-    """RoBERTa's forward pass, written out. `update` maps a linear layer's name to what is added to its output."""
+def exact_states(folder, ids, layers):
+    """RoBERTa's forward pass, written out."""
     from safetensors.numpy import load_file
 
     weights = {name.removeprefix("roberta."): own for name, own in load_file(folder / "model.safetensors").items()}
 
     def dense(x, name):
-        return x @ weights[f"{name}.weight"].T + weights[f"{name}.bias"] + (update[name](x) if name in update else 0)
+        return x @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]
 
     def norm(x, name):
         x = (x - x.mean(-1, keepdims=True)) / np.sqrt(x.var(-1, keepdims=True) + 1e-5)
@@ -50,18 +51,39 @@ def test_the_int8_copy_computes_the_checkpoints_first_layers(tiny_checkpoint, ow
     assert np.abs(difference).mean() < 0.02
 
 
-def test_an_update_is_added_to_its_layer_and_gets_a_copy_of_its_own(tiny_checkpoint, own_cache, tmp_path, monkeypatch):
-    random, (plain, folder) = np.random.default_rng(1), tiny_checkpoint
-    up, down, bias = (random.normal(0, 0.3, shape).astype(np.float16) for shape in ((32, 3), (3, 64), 32))
-    np.savez(tmp_path / "mine.npz", **{"1.forward_out.up": up, "1.forward_out.down": down, "1.forward_out.bias": bias})
-    monkeypatch.setattr("speechseg.encoder.checkpoint.UPDATES", tmp_path)
-    tuned, ids = replace(plain, update="mine"), random.integers(4, 40, 30).tolist()
-    for checkpoint in (plain, tuned):
-        download_encoder(checkpoint, folder, print)
-    update = {"encoder.layer.1.output.dense": lambda x: x @ down.T @ up.T + bias}
-    expected = exact_states(folder, [0, *ids, 2], 2, update)[1:-1]
-    assert np.abs(load_encoder(tuned).states(ids) - expected).mean() < 0.02
-    assert np.abs(load_encoder(plain).states(ids) - expected).mean() > 0.2
+@pytest.mark.parametrize("layers", [1, 2])
+def test_a_mask_is_read_as_the_whole_checkpoint_reads_it(tiny_checkpoint, own_cache, layers):
+    from safetensors.numpy import load_file
+    from tokenizers import Tokenizer
+
+    checkpoint, folder = replace(tiny_checkpoint[0], layers=layers), tiny_checkpoint[1]
+    download_encoder(checkpoint, folder, print)
+    number = Tokenizer.from_file(str(folder / "tokenizer.json")).token_to_id
+    ids, mask = np.random.default_rng(0).integers(5, 40, 30), number("<mask>")
+    reading = load_encoder(checkpoint).read_masks(ids, np.array([4, 20]))
+    masked, masks = [0, *ids[:4], mask, *ids[4:20], mask, *ids[20:], 2], [5, 22]
+    assert np.abs(reading.states[:, 0] - exact_states(folder, masked, layers)[masks]).mean() < 0.02
+
+    weights = load_file(folder / "model.safetensors")
+    top = exact_states(folder, masked, 3)[masks] @ weights["lm_head.dense.weight"].T + weights["lm_head.dense.bias"]
+    top = zscore(top * (1 + erf(top / 2**0.5)) / 2, axis=1)
+    top = top * weights["lm_head.layer_norm.weight"] + weights["lm_head.layer_norm.bias"]
+    odds = softmax(top @ weights["roberta.embeddings.word_embeddings.weight"].T + weights["lm_head.bias"], axis=1)
+    marks = odds[:, [number(mark) for mark in ",.?"]]
+    np.testing.assert_allclose(reading.logits, np.log(np.c_[1 - marks.sum(axis=1), marks]), atol=0.2)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_each_mask_of_a_long_text_is_read_at_its_own_place(encoder, monkeypatch, seed):
+    def echo(batch):
+        return np.array([np.stack([np.roll(ids, 1), np.roll(ids, -1)], axis=1) for ids in batch], np.float32)
+
+    monkeypatch.setattr(encoder, "_forward", echo)
+    monkeypatch.setattr(encoder._upper, "predict", lambda states, *at: (states[at], np.zeros((len(at[0]), 4))))
+    random = np.random.default_rng(seed)
+    ids, before = random.integers(5, 2000, 5000), np.sort(random.choice(range(1, 5000), 10 ** (seed + 1), False))
+    neighbours = np.stack([ids[before - 1], ids[before]], axis=1)
+    np.testing.assert_array_equal(encoder.read_masks(ids, before).states, np.stack([neighbours] * 2, axis=1))
 
 
 @pytest.mark.parametrize("count", [1, WINDOW, WINDOW + 1, 1000])

@@ -1,4 +1,4 @@
-"""Draws the stretches of text to learn from, in the amounts that the mix gives."""
+"""Draws the stretches of text that the head learns from, in the amounts that the mix gives."""
 
 import argparse
 import json
@@ -13,14 +13,12 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from encode import PRETRAINED
 from numpy.random import Generator
 from opencc import OpenCC
 from steps import passages
 from tokenizers import Tokenizer
 
-from speechseg.encoder.checkpoint import TOKENIZER
-from speechseg.encoder.download import download_encoder
+from speechseg.encoder.checkpoint import TOKENIZER, XLM_ROBERTA
 from speechseg.encoder.spelling import running_text, spelling
 from speechseg.sentence.methods.neural.train.passage import Passage, one_microphone
 from speechseg.sentence.methods.neural.train.vary_words import misheard, without_hesitations
@@ -97,7 +95,7 @@ def main() -> None:
         parser.add_argument(name, type=Path)
     job = parser.parse_args()
     mix = tomllib.loads(job.mix.read_text("utf8"))
-    tokenizer = Tokenizer.from_file(str(download_encoder(PRETRAINED, None, print) / TOKENIZER))
+    tokenizer = Tokenizer.from_file(str(XLM_ROBERTA.folder / TOKENIZER))
     texts = {language: {"news": mix["other_news"]} for language in mix["other_languages"].split()} | mix["text"]
     wanted = [(language_of(name), name, size, True) for name, size in mix["corpora"].items()]
     wanted += [(language, name, size, False) for language, sizes in texts.items() for name, size in sizes.items()]

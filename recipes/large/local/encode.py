@@ -4,34 +4,49 @@ import argparse
 import hashlib
 import io
 import pickle
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from speechseg.encoder.checkpoint import XLM_ROBERTA, Checkpoint
-from speechseg.encoder.encoder import MARGIN, WINDOW, Encoder
+from speechseg.encoder.checkpoint import XLM_ROBERTA
+from speechseg.encoder.encoder import MARGIN, WINDOW, Encoder, MaskReading
 from speechseg.files import atomic_file
-
-PRETRAINED = replace(XLM_ROBERTA, update="")
+from speechseg.sentence.methods.large import Large
 
 
 class CachedEncoder(Encoder):
-    """Keeps each text's states in a file named by its subwords."""
+    """Keeps each answer in a file named by its subwords."""
 
-    def __init__(self, cache: Path, checkpoint: Checkpoint = PRETRAINED) -> None:
-        super().__init__(checkpoint.folder)
-        self._cache = cache / f"{checkpoint.folder.name}-{WINDOW}-{MARGIN}"
+    def __init__(self, cache: Path) -> None:
+        super().__init__(XLM_ROBERTA.folder)
+        self._cache = cache / f"{XLM_ROBERTA.folder.name}-{WINDOW}-{MARGIN}"
 
     def states(self, ids: Sequence[int]) -> NDArray[np.float16]:
-        path = self._cache / f"{hashlib.sha256(np.array(ids, np.int32).tobytes()).hexdigest()[:24]}.npy"
+        encode = super().states
+        return self._kept(ids, ".npy", lambda file: np.save(file, encode(ids)))
+
+    def read_masks(self, ids: NDArray[np.int32], before: NDArray[np.intp]) -> MaskReading:
+        read = super().read_masks
+        with self._kept(
+            [*ids, -1, *before], ".npz", lambda file: np.savez(file, **read(ids, before)._asdict())
+        ) as kept:
+            return MaskReading(**kept)
+
+    def _kept(self, key: Sequence[int], suffix: str, write: Callable[[io.BytesIO], None]) -> Any:
+        path = self._cache / f"{hashlib.sha256(np.array(key, np.int32).tobytes()).hexdigest()[:24]}{suffix}"
         if not path.exists():
-            np.save(saved := io.BytesIO(), super().states(ids))
+            write(saved := io.BytesIO())
             with atomic_file(path) as file:
                 file.write(saved.getbuffer())
         return np.load(path)
+
+
+def cache_encoders(cache: Path) -> None:
+    """Make every large model in this process use the cache. Most texts are read several times."""
+    Large.encoder = CachedEncoder(cache)
 
 
 def main() -> None:

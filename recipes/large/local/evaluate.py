@@ -5,13 +5,13 @@ import gzip
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from statistics import mean
 
 import numpy as np
-from encode import CachedEncoder
+from encode import cache_encoders
 from steps import held_out, passages
 from steps.markdown import head, row
 
@@ -19,21 +19,11 @@ import speechseg
 from speechseg import Model, Segmentation, Transcript, Word
 from speechseg.evaluation.transfer import transfer_labels
 from speechseg.language.casing import lower
-from speechseg.sentence.methods.large import Large
 
 BASELINE_PAUSE = 0.5
 UNTIMED_COLUMNS = ("Sentences", "Even cuts", "Bundled", "Large", "Questions", "Commas", "Capitals")
 INSIDE_WORD = re.compile(r"(?<=[^\W_\u3000-\uffff])['’.,-](?=[^\W_])")
 CJK_SPACE = re.compile(r" (?=[\u3000-\u9fff])|(?<=[\u3000-\u9fff]) ")
-
-
-def with_cache(model: Model, cache: Path) -> Model:
-    """Most texts are read several times, and a rerun reads them all again."""
-
-    class Cached(Large):
-        encoder = CachedEncoder(cache, model.method.checkpoint)
-
-    return replace(model, method=Cached(**{field.name: getattr(model.method, field.name) for field in fields(Large)}))
 
 
 def as_recognised(text: str, language: str) -> str:
@@ -89,17 +79,23 @@ def untimed(path: Path, language: str, models: dict[str, Model]) -> list[float |
     bundled = [replace(heard, recording=own.recording) for heard, own in inputs]
     large = [speechseg.segment(own, model=models["large"], topics=False) for _, own in inputs]
     baselines = [scores(references, results)[0] for results in (even, bundled)]
-    return [sentences, *baselines, *scores(references, large), capitals(references, large)]
+    figures = [sentences, *baselines, *scores(references, large), capitals(references, large)]
+    if "fast" in models:
+        fast = [speechseg.segment(own, model=models["fast"], topics=False) for _, own in inputs]
+        figures.append(scores(references, fast)[0])
+    return figures
 
 
 def languages(data: Path, split: str, models: dict[str, Model]) -> None:
-    row("Language", "Training words", *UNTIMED_COLUMNS)
-    row("---", *["--:"] * (1 + len(UNTIMED_COLUMNS)))
+    columns = ("Training words", *UNTIMED_COLUMNS, "`large-fast`")
+    row("Language", *columns)
+    row("---", *["--:"] * len(columns))
+    models = models | {"fast": replace(models["large"], method=models["large"].method.fast)}
     trained, rows = models["large"].manifest["training"]["words_by_language"], []
     for folder in sorted((data / "corpora" / "talks").iterdir()):
         rows.append(untimed(folder / f"{split}.txt.gz", folder.name, models))
         row(folder.name, f"{trained[folder.name]:,}" if folder.name in trained else "none", *rows[-1])
-    row("Mean", "", "", *(mean(own[n] for own in rows if own[n] != "-") for n in range(1, len(UNTIMED_COLUMNS))))
+    row("Mean", "", "", *(mean(own[n] for own in rows if own[n] != "-") for n in range(1, len(rows[0]))))
 
 
 def english(data: Path, split: str, models: dict[str, Model]) -> None:
@@ -167,10 +163,8 @@ def main() -> None:
     parser.add_argument("tables", nargs="+", choices=tables)
     parser.add_argument("--split", default="dev")
     job = parser.parse_args()
-    models = {
-        "bundled": speechseg.load_model("bundled"),
-        "large": with_cache(speechseg.load_model(job.model), job.cache),
-    }
+    cache_encoders(job.cache)
+    models = {"bundled": speechseg.load_model("bundled"), "large": speechseg.load_model(job.model)}
     for name in job.tables:
         tables[name](job.data, job.split, models)
 

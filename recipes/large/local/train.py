@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
-from encode import PRETRAINED, CachedEncoder
+from encode import CachedEncoder
 from steps import passages
 
 from speechseg.models import Model, save_model
@@ -48,7 +48,7 @@ def main() -> None:
     for language, _, passage in drawn:
         by_language[language] += len(passage)
     training = {"words_by_language": dict(by_language.most_common()), "words_seen": words, "seed": mix["seed"]}
-    save_model(Model(Large(head, PRETRAINED), manifest={"training": training}), job.output)
+    save_model(Model(Large(head), manifest={"training": training}), job.output)
 
 
 if __name__ == "__main__":

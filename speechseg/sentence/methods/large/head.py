@@ -14,6 +14,7 @@ ACRONYM = CAPITAL + 1
 """The output that gives the log-odds that a word with a capital is all in capitals."""
 # A few dimensions of a state are a hundred deviations out at rare tokens.
 FURTHEST_DEVIATION = 6.0
+SUBWORDS_AT_ONCE = 2000
 
 
 def text_key(gaps: GapTable) -> tuple[str, ...]:
@@ -34,12 +35,17 @@ def head_inputs(tokens: Sequence[str], columns: Mapping[str, Column]) -> Floats:
     return network_inputs(tokens, columns, np.zeros(len(tokens), np.float32))
 
 
+def standardised(states: NDArray[np.float16], weights: Mapping[str, Floats]) -> Floats:
+    values = states.astype(np.float32)
+    values -= weights["state_mean"]
+    values /= weights["state_spread"]
+    return values.clip(-FURTHEST_DEVIATION, FURTHEST_DEVIATION, out=values)
+
+
 def head_outputs(head: Network, encoding: Encoding, inputs: Floats) -> Floats:
     weights = head.weights
-    states = encoding.states.astype(np.float32)
-    states -= weights["state_mean"]
-    states /= weights["state_spread"]
-    states.clip(-FURTHEST_DEVIATION, FURTHEST_DEVIATION, out=states)
-    opening, closing = np.split(states @ weights["projection.weight"].T, 2, axis=1)
+    pieces = np.split(encoding.states, range(SUBWORDS_AT_ONCE, len(encoding.states), SUBWORDS_AT_ONCE))
+    projected = np.concatenate([standardised(piece, weights) @ weights["projection.weight"].T for piece in pieces])
+    opening, closing = np.split(projected, 2, axis=1)
     first, last, sharing = word_places(encoding).T
     return head.outputs(opening[first] + closing[last] + weights["sharing.weight"][sharing], inputs)

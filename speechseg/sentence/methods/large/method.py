@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from speechseg.language.casing import as_name, upper
 from speechseg.prosody.table import GapTable
 from speechseg.sentence.method import Example, Prediction, Stored, TrainOptions
 from speechseg.sentence.methods.large.head import ACRONYM, head_inputs, head_outputs, text_key
+from speechseg.sentence.methods.large.rereader import Rereader
 from speechseg.sentence.methods.neural import Neural
 from speechseg.sentence.methods.neural.calibrated import (
     NO_TIMES,
@@ -28,15 +29,16 @@ from speechseg.sentence.methods.neural.network import CAPITAL, COMMA, Floats, Ne
 
 # Chosen for F1 on the dev sets.
 COMMA_LOG_ODDS, CAPITAL_LOG_ODDS = -1.0, -0.5
-WITH_ENGLISH = "with English, "
-ENGLISH_PART = "english"
+WITH_ENGLISH, REREAD = "with English, ", "reread, "
+ENGLISH_PART, REREADER_PREFIX = "english", "rereader."
 
 
 @dataclass(frozen=True, eq=False)
 class Large(NetworkMethod):
-    """The head reads the encoder's states and the times. In English, a `neural` network gives a second opinion.
+    """The head reads the encoder's states and the times, and then gets a second opinion.
 
-    That network has met twenty times as much English talk as the head has, and far more real pauses.
+    In English that comes from a `neural` network, which has met twenty times as much English talk as the head has, and
+    far more real pauses. In other languages it comes from the `rereader`, which triples the cost.
     """
 
     name: ClassVar[str] = "large"
@@ -47,11 +49,14 @@ class Large(NetworkMethod):
     head: Network
     checkpoint: Checkpoint = XLM_ROBERTA
     english: Neural | None = None
+    rereader: Rereader | None = None
     knows_commas: bool = True
     knows_capitals: bool = True
     device: str = "cpu"
     encodings: Mapping[tuple[str, ...], Encoding] = field(default_factory=dict, repr=False)
     """By their words, texts that training reads again and again. Neither this nor `device` is stored."""
+    rereadings: dict[bytes, Floats] = field(default_factory=dict, repr=False)
+    """The rereader's outputs for those texts, by the head's."""
 
     @classmethod
     def check(cls, options: TrainOptions) -> None:
@@ -84,8 +89,11 @@ class Large(NetworkMethod):
             knows_commas=method.knows_commas or has_labels(passages, "commas"),
             knows_capitals=method.knows_capitals or has_labels(passages, "capitals"),
             encodings=encodings,
+            rereadings={},
         )
         method = calibrated(with_audio_correction(method, taught, allowed), dev)
+        if any(method._rereads(example.gaps) for example in dev):
+            method = replace(calibrated(method.fast, dev), rereader=method.rereader)
         return replace(method, encodings={key: encodings[key] for key in (text_key(example.gaps) for example in dev)})
 
     @property
@@ -104,11 +112,20 @@ class Large(NetworkMethod):
     def languages(self) -> Sequence[str]:
         return (*self.checkpoint.languages, UNDETERMINED)
 
-    def _second_opinion(self, gaps: GapTable) -> Neural | None:
-        return self.english if self.english and self.english.reads(gaps) else None
+    @property
+    def fast(self) -> Large:
+        """The same, but reading every text only once."""
+        return replace(self, rereader=None)
+
+    def _asks_english(self, gaps: GapTable) -> bool:
+        return self.english is not None and self.english.reads(gaps)
+
+    def _rereads(self, gaps: GapTable) -> bool:
+        return self.rereader is not None and not self._asks_english(gaps)
 
     def kind(self, gaps: GapTable) -> str:
-        return (WITH_ENGLISH if self._second_opinion(gaps) else "") + (WORDS_AND_TIMES if has_times(gaps) else NO_TIMES)
+        opinion = WITH_ENGLISH if self._asks_english(gaps) else REREAD if self.rereader else ""
+        return opinion + (WORDS_AND_TIMES if has_times(gaps) else NO_TIMES)
 
     def network_outputs(self, gaps: GapTable) -> Floats:
         return self._outputs(gaps, self._encoding(gaps))
@@ -121,17 +138,26 @@ class Large(NetworkMethod):
 
     def _outputs(self, gaps: GapTable, encoding: Encoding | None) -> Floats:
         if encoding is None:
-            return np.empty((2 if self._second_opinion(gaps) else 1, 0, ACRONYM + 1), np.float32)
+            return np.empty((2 if self._asks_english(gaps) or self.rereader else 1, 0, ACRONYM + 1), np.float32)
         own = head_outputs(self.head, encoding, head_inputs(gaps.tokens, self.timing(gaps)))
-        if (english := self._second_opinion(gaps)) is None:
+        if self.english and self._asks_english(gaps):
+            return np.stack([own, np.hstack([self.english.network_outputs(gaps)[0], own[:, ACRONYM:]])])
+        if self.rereader is None:
             return own[None]
-        return np.stack([own, np.hstack([english.network_outputs(gaps)[0], own[:, ACRONYM:]])])
+        kept = self.rereadings if self.encodings and text_key(gaps) in self.encodings else {}
+        if (key := own.tobytes()) not in kept:
+            kept[key] = self.rereader.outputs(self.encoder, encoding, own)
+        return np.stack([own, kept[key]])
+
+    def predict_last(self, gaps: GapTable, count: int, state: Any = None) -> tuple[Prediction, Sequence[Any]]:
+        """A live stream reads each word several times as it is, so it does without the rereader."""
+        return NetworkMethod.predict_last(self.fast, gaps, count, state)
 
     def predict(self, gaps: GapTable) -> Prediction:
         encoding, probe = self._encoding(gaps), self.opening_probe
         each = self._outputs(gaps, encoding)
         posteriors, outputs = self.posteriors_from(gaps, each), each.mean(axis=0)
-        unusual, is_english = (self.english and self.english.spellings) or {}, bool(self._second_opinion(gaps))
+        unusual, is_english = (self.english and self.english.spellings) or {}, self._asks_english(gaps)
         spellings = {}
         for at in np.flatnonzero(outputs[:, CAPITAL] > CAPITAL_LOG_ODDS).tolist() if self.knows_capitals else ():
             token = gaps.tokens[at]
@@ -150,7 +176,10 @@ class Large(NetworkMethod):
             "knows_commas": self.knows_commas,
             "knows_capitals": self.knows_capitals,
         }
-        arrays = {name: values.astype(np.float16) for name, values in self.head.weights.items()}
+        arrays = dict(self.head.weights)
+        if self.rereader:
+            arrays |= {REREADER_PREFIX + name: values for name, values in self.rereader.weights.items()}
+        arrays = {name: values.astype(np.float16) for name, values in arrays.items()}
         return Stored(settings, arrays, parts={ENGLISH_PART: self.english} if self.english else {})
 
     @classmethod
@@ -160,12 +189,20 @@ class Large(NetworkMethod):
             raise TypeError("its English part is not a neural model")
         checkpoint = Checkpoint(**settings["checkpoint"])
         require_encoder(checkpoint, stored.device)
+        head = {name: values.astype(np.float32) for name, values in stored.arrays.items()}
+        rereader = {
+            name.removeprefix(REREADER_PREFIX): head.pop(name)
+            for name in list(head)
+            if name.startswith(REREADER_PREFIX)
+        }
+        pairs = {opinion + kind: 2 for opinion in (WITH_ENGLISH, REREAD) for kind in (NO_TIMES, WORDS_AND_TIMES)}
         return cls(
-            Network({name: values.astype(np.float32) for name, values in stored.arrays.items()}),
+            Network(head),
             checkpoint,
             english,
+            Rereader(rereader) if rereader else None,
             bool(settings["knows_commas"]),
             bool(settings["knows_capitals"]),
             stored.device,
-            **cls.shared_fields(settings, {WITH_ENGLISH + kind: 2 for kind in (NO_TIMES, WORDS_AND_TIMES)}),
+            **cls.shared_fields(settings, pairs),
         )

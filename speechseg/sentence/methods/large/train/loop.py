@@ -19,6 +19,8 @@ from speechseg.sentence.methods.neural.train.passage import Passage
 from speechseg.sentence.methods.neural.train.vary_times import vary_times
 from speechseg.sentence.methods.neural.train.voices import Voice, draw_voice
 
+# How often untimed text borrows a voice, and how often timed speech loses its times.
+VOICED_SHARE, UNTIMED_SHARE = 0.4, 0.25
 Stretch = tuple[Passage, NDArray[np.intp]]
 
 
@@ -30,10 +32,6 @@ class Material:
     states: NDArray[np.float16]
     voices: Sequence[tuple[float, Sequence[Voice]]] = ()
     columns: frozenset[str] = INPUT_COLUMNS
-    voiced_share: float = 0.4
-    """How often untimed text borrows a voice."""
-    untimed_share: float = 0.25
-    """How often timed speech loses its times."""
 
     @property
     def words(self) -> int:
@@ -51,8 +49,8 @@ class Material:
         return shuffled_batches(draw, count, size, random)
 
     def _windows(self, passage: Passage, places: NDArray[np.intp], random: Generator) -> Windows:
-        untimed_share = self.untimed_share
-        if self.voices and not passage.timed and random.random() < self.voiced_share:
+        untimed_share = UNTIMED_SHARE
+        if self.voices and not passage.timed and random.random() < VOICED_SHARE:
             passage, untimed_share = draw_voice(self.voices, random).say(passage, np.zeros(len(passage)), random), 0
         tokens = passage.tokens.tolist()
         others = passage.others if random.random() < 0.8 else ()
