@@ -18,7 +18,7 @@ from speechseg.encoder.weights import Floats, Weights, quantised
 from speechseg.language.marks import COMMAS, END_MARKS, QUESTION_MARKS
 
 WORD, COMMA, STOP, QUESTION = KINDS = range(4)
-# The vocabulary is in order of frequency. Its start stands in for all the words, which would cost as much as the layers.
+# The vocabulary is in order of frequency. Its start stands in for all words, which cost as much as the layers.
 COMMON_SUBWORDS = 3000
 
 

@@ -14,6 +14,7 @@ from speechseg.models import choice
 from speechseg.sentence.decode.decoder import decode
 from speechseg.sentence.methods.large import Large
 from speechseg.sentence.methods.large.head import head_inputs, head_outputs, word_places
+from speechseg.sentence.methods.large.rereader import Rereader
 
 torch = pytest.importorskip("torch", reason='needs the "train" extra')
 BARE = "well kettle paris done ferry nasa garden right window ladder done"
@@ -95,6 +96,23 @@ def test_english_alone_gets_a_second_opinion_which_is_saved_with_it(trained, tal
     german = replace(gaps, language="de")
     np.testing.assert_array_equal(both.posteriors(german), alone.posteriors(german))
     assert both.predict(GapTable(())).posteriors.shape == (0, 3)
+
+
+def test_other_languages_are_read_again_at_likely_marks_but_not_live(trained, talk, tmp_path):
+    alone, gaps = speechseg.load_model(trained).method, replace(talk(7, 10).gaps, language="de")
+    # This one takes every mask for a question mark.
+    weights = {"state_mean": np.zeros(64), "state_spread": np.ones(64), "trust": np.zeros(())}
+    weights |= {"hidden.weight": np.zeros((2, 64)), "hidden.bias": np.zeros(2), "output.weight": np.zeros((4, 2))}
+    rereader = Rereader(weights | {"output.bias": np.array([0, 0, 0, 9.0])})
+    calibration = alone.calibration | {"reread, words and times": (0.0, 1.0, 0.0)}
+    speechseg.save_model(Model(replace(alone, rereader=rereader, calibration=calibration)), tmp_path)
+    twice = speechseg.load_model(tmp_path).method
+    marked = talk(7, 10).labels > 0
+    marked |= [word.text.endswith(",") for word in gaps.words]
+    assert (twice.posteriors(gaps)[:-1, 2] > 0.99).tolist() == marked[:-1].tolist()
+    np.testing.assert_array_equal(twice.fast.posteriors(gaps), alone.posteriors(gaps))
+    np.testing.assert_array_equal(*(own.predict_last(gaps, 8)[0].posteriors for own in (twice, alone)))
+    assert twice.predict(GapTable((), language="de")).posteriors.shape == (0, 3)
 
 
 def test_the_default_is_bundled_for_english_and_large_for_the_rest(as_downloaded):

@@ -28,6 +28,14 @@ def test_it_finds_the_demos_sentences(downloaded):
     assert len(result.topics) == 3
 
 
+def test_the_fast_model_is_the_large_one_without_its_second_reading(downloaded):
+    text = "ich glaube dass der zug schon weg ist wir warten am bahnhof"
+    large, fast = (speechseg.segment(text, model=name, language="de", topics=False) for name in ("large", "large-fast"))
+    assert (large.model, fast.model) == ("large", "large-fast")
+    assert [s.text for s in large.sentences] == [s.text for s in fast.sentences]
+    assert large.sentences[0].confidence != fast.sentences[0].confidence
+
+
 @pytest.mark.parametrize(
     "sentences",
     [
