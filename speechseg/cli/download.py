@@ -17,7 +17,7 @@ def command(
 ) -> None:
     """Fetch the large multilingual model's encoder from the Hugging Face hub.
 
-    It downloads 1.1 GB, and keeps 260 MB in $SPEECHSEG_CACHE or the user's cache folder.
+    It downloads 1.1 GB, and keeps 295 MB in $SPEECHSEG_CACHE or the user's cache folder.
     """
     from speechseg.api.downloading import download
 
