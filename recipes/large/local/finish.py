@@ -5,12 +5,16 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
+import numpy as np
 from dev_sets import dev_sets, punctuated_sets
 from encode import cache_encoders
 from steps import held_out
 
 from speechseg.language import UNDETERMINED
 from speechseg.models import Model, load_model, save_model
+from speechseg.sentence.calibration.logistic import fit_logistic, logit
+from speechseg.sentence.calibration.threshold import end_probability
+from speechseg.sentence.method import NONE, Example
 from speechseg.sentence.methods.large import Large
 from speechseg.sentence.methods.large.method import REREAD, WITH_ENGLISH
 from speechseg.sentence.methods.neural import Neural
@@ -30,6 +34,16 @@ CREDIT = {
     "Japanese meetings": "Rikters et al. 2020, CC BY 4.0",
     "chats": "BConTrasT, Unbabel, CC BY-SA 4.0",
 }
+
+
+def with_scaled_audio(method: Large, heard: list[Example]) -> Large:
+    """The correction was fitted to a weaker network's errors, so its weight beside this one is fitted again."""
+    correction, deaf = method.audio_correction, replace(method.audio_correction, terms={})
+    without = replace(method, audio_correction=deaf)
+    rows = [np.c_[logit(end_probability(without.posteriors(own.gaps))), correction.log_odds(own.gaps)] for own in heard]
+    words, audio, _ = fit_logistic(np.concatenate(rows), np.concatenate([own.labels != NONE for own in heard]))
+    terms = {name: (*scale, float(weight * audio / words)) for name, (*scale, weight) in correction.terms.items()}
+    return replace(method, audio_correction=replace(correction, terms=terms))
 
 
 def main() -> None:
@@ -60,6 +74,7 @@ def main() -> None:
     unfamiliar = calibrated(method, [*chain(*talks.values()), *sets["ted"], *sets["shows"], *sets["readings"]])
     untimed = {opinion + NO_TIMES: unfamiliar.calibration[opinion + NO_TIMES] for opinion in (WITH_ENGLISH, REREAD)}
     method = replace(method, calibration={**method.calibration, **untimed})
+    method = with_scaled_audio(method, sets["librispeech"])
 
     threshold, score = held_out.shared_threshold(method, talks, others)
     manifest = {**trained.manifest, "features": sorted(method.columns), "dev": {"f1": score}}
