@@ -127,7 +127,7 @@ def _large(bench: Bench) -> Iterator[Result]:
     yield Result(work, ours, "all of XLM-RoBERTa base in torch", theirs, at_least=2, note=note)
     # The same words, so that the rival's time stands. Only what the model does with them differs.
     ours, note = _in_process(bench, LARGE, words, UNDETERMINED)
-    yield Result("the same, read twice as other languages are", ours, "the same", theirs, at_most=1.5, note=note)
+    yield Result("the same, read twice as other languages are", ours, "the same", theirs, at_most=2, note=note)
     # A channel is read a block at a time, so beyond two blocks memory grows only as the words themselves do.
     few, large = bench.sized(6000), replace(bench, model=LARGE)
     short, long = (

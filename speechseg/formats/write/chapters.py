@@ -24,7 +24,9 @@ class Chapter(NamedTuple):
 
 def chapters(segmentation: Segmentation) -> list[Chapter]:
     """Chapters that tile the recording from 0 to the last word, as players expect."""
-    parts: list[Topic | Interlude] = [part for topic in segmentation.topics for part in (topic, *topic.interludes)]
+    parts: list[Topic | Interlude] = []
+    for topic in segmentation.topics:
+        parts += [topic, *topic.interludes]
     if len(parts) > len(segmentation.topics):
         parts.sort(key=lambda part: part.start or 0.0)
     starts: list[int] = []

@@ -79,7 +79,7 @@ def test_numpy_gives_the_outputs_of_torch(trained, talk):
 
 def test_adapting_teaches_another_language(trained, talk):
     base = speechseg.load_model(trained).method
-    train, dev, test = (talk(seed, closer="fertig") for seed in range(3))
+    train, dev, test = (talk(seed, closer="schluss") for seed in range(3))
     adapted = Large.fit([train], [dev], TrainOptions(language="de", trained=(base,)))
     before, after = (np.mean(decode(own.posteriors(test.gaps), 0.5) != test.labels) for own in (base, adapted))
     assert before > 0.08
@@ -100,7 +100,7 @@ def test_english_alone_gets_a_second_opinion_which_is_saved_with_it(trained, tal
 
 def test_other_languages_are_read_again_at_likely_marks_but_not_live(trained, talk, tmp_path):
     alone, gaps = speechseg.load_model(trained).method, replace(talk(7, 10).gaps, language="de")
-    # This one takes every mask for a question mark.
+    # This one takes every mask for an end, even at a comma.
     weights = {"state_mean": np.zeros(64), "state_spread": np.ones(64), "trust": np.zeros(())}
     weights |= {"hidden.weight": np.zeros((2, 64)), "hidden.bias": np.zeros(2), "output.weight": np.zeros((4, 2))}
     rereader = Rereader(weights | {"output.bias": np.array([0, 0, 0, 9.0])})
@@ -109,7 +109,7 @@ def test_other_languages_are_read_again_at_likely_marks_but_not_live(trained, ta
     twice = speechseg.load_model(tmp_path).method
     marked = talk(7, 10).labels > 0
     marked |= [word.text.endswith(",") for word in gaps.words]
-    assert (twice.posteriors(gaps)[:-1, 2] > 0.99).tolist() == marked[:-1].tolist()
+    assert (twice.posteriors(gaps)[:-1, 0] < 0.01).tolist() == marked[:-1].tolist()
     np.testing.assert_array_equal(twice.fast.posteriors(gaps), alone.posteriors(gaps))
     np.testing.assert_array_equal(*(own.predict_last(gaps, 8)[0].posteriors for own in (twice, alone)))
     assert twice.predict(GapTable((), language="de")).posteriors.shape == (0, 3)
