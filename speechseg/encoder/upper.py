@@ -45,8 +45,8 @@ def save_upper_layers(weights: Weights, first: int, tokenizer: Path, path: Path)
     named = {f"{n}.{name}": affine for n, layer in enumerate(weights.layers[first:]) for name, affine in layer.items()}
     named |= weights.lm_head | {"output": (weights.lm_head["output"][0][kept], weights.lm_head["output"][1][kept])}
     arrays: dict[str, Any] = {"kinds": kinds[kept], "shape": [len(weights.layers) - first, weights.heads]}
-    for name, (weight, arrays[f"{name}.bias"]) in named.items():
-        arrays[f"{name}.weight"] = weight
+    for name, (weight, bias) in named.items():
+        arrays[f"{name}.weight"], arrays[f"{name}.bias"] = weight, bias
         if weight.ndim == 2:
             arrays[f"{name}.weight"], arrays[f"{name}.scale"] = quantised(weight, 127)
     np.savez(path, epsilon=np.float32(weights.epsilon), **arrays)
@@ -80,11 +80,9 @@ class UpperLayers:
         """The next states at these places only, which are in the order of their windows."""
         count, length, width = states.shape
         heads = int(self._arrays["shape"][1])
-        projected = self._linear(f"{layer}.attention_in", states.reshape(-1, width)).reshape(
-            count, length, 3, heads, -1
-        )
+        projected = self._linear(f"{layer}.attention_in", states.reshape(-1, width))
         attended = []
-        for window, own in enumerate(projected):
+        for window, own in enumerate(projected.reshape(count, length, 3, heads, -1)):
             query, key, value = own.transpose(1, 2, 0, 3)
             scores = (query[:, places[windows == window]] * (heads / width) ** 0.5) @ key.swapaxes(1, 2)
             scores -= scores.max(axis=2, keepdims=True)

@@ -60,10 +60,8 @@ def load_model(directory: str | PathLike[str] | None = None, own: Iterable[Any] 
     weights = _entry(manifest, "mark_weights", (dict, type(None)), folder)
     if weights is not None and not all(isinstance(weights.get(term), int | float) for term in TERMS):
         raise _damaged('"mark_weights" lacks a number for one of its terms', folder / MANIFEST)
-    method, name = (
-        _restore(manifest, folder, 0, named, device),
-        "bundled" if folder == BUNDLED else folder.resolve().name,
-    )
+    method = _restore(manifest, folder, 0, named, device)
+    name = "bundled" if folder == BUNDLED else folder.resolve().name
     if folder == LARGE and str(directory) == LARGE_FAST:
         method, name = cast("Large", method).fast, LARGE_FAST
     return Model(
