@@ -83,7 +83,7 @@ def finish(draft: PartialResult, model: Model | None, settings: Settings) -> Seg
         return with_paragraphs(draft.result)
     document = draft.document
     if model and settings.topics.method == "speech" and not settings.topics.unsupervised:
-        probe = for_language(model, document.language or "en").method.opening_probe
+        probe = for_language(model, document.language or "en").method.opening_probe(document.language)
         document = replace(document, probe=probe, word_scores=_in_sentence_order(draft))
     [found] = segment_topics([document], settings.topics, model.topic_prior if model else None)
     return draft.with_topics(found)

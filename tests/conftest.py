@@ -43,7 +43,7 @@ def tiny_checkpoint(tmp_path_factory):
     tokenizer = tokenizers.Tokenizer(tokenizers.models.Unigram(pieces, unk_id=3))
     tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.Metaspace()
     tokenizer.save(str(folder / "tokenizer.json"))
-    shapes = {"word": len(pieces), "position": 200, "token_type": 1}
+    shapes = {"word": len(pieces), "position": 514, "token_type": 1}
     weights = {f"embeddings.{name}_embeddings.weight": (rows, width) for name, rows in shapes.items()}
     norms = ["embeddings"]
     for layer in ("encoder.layer.0", "encoder.layer.1", "encoder.layer.2"):

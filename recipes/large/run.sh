@@ -10,7 +10,7 @@ cd "$(dirname "$0")"
 usage: $0 --corpora DIR [--nj N] [--stage N] [--stop-stage N]
   --corpora  the corpora, laid out as README.md says
   --nj       encoding jobs; each needs 1 GB
-Stages 0 to 6 rebuild the model, and 7 and 8 measure it. An interrupted run goes on where it stopped."
+Stages 0 to 7 rebuild the model, and 8 and 9 measure it. An interrupted run goes on where it stopped."
   stage=0 stop_stage=100 force=false
 }
 corpora='' nj=1
@@ -31,27 +31,42 @@ unpack() {
 }
 
 draw() {
-  $train_cmd exp/log/draw.log python3 local/draw.py conf/mix.toml data exp/material.pickle
+  for mix in en_tuning en general; do
+    $train_cmd "exp/log/draw_$mix.log" python3 local/draw.py "conf/$mix.toml" data "exp/$mix.pickle"
+  done
+  rm -f exp/tuning.state
+}
+
+tune() {
+  $train_cmd exp/log/tune.log python3 local/tune_english.py exp/en_tuning.pickle exp/tuning.state exp/update.npz
+  cp exp/update.npz ../../speechseg/encoder/updates/english-1.npz
+  speechseg download large
 }
 
 encode() {
-  $train_cmd "JOB=1:$nj" exp/log/encode.JOB.log python3 local/encode.py exp/material.pickle exp/states JOB "$nj"
+  for branch in en general; do
+    $train_cmd "JOB=1:$nj" "exp/log/encode_$branch.JOB.log" \
+      python3 local/encode.py "$branch" "exp/$branch.pickle" exp/states JOB "$nj"
+  done
 }
 
 train() {
-  $train_cmd exp/log/train.log python3 local/train.py conf/mix.toml data exp/material.pickle exp/states exp/head
+  for branch in en general; do
+    once "$branch" $train_cmd "exp/log/train_$branch.log" \
+      python3 local/train.py "$branch" "conf/$branch.toml" data "exp/$branch.pickle" exp/states "exp/$branch"
+  done
 }
 
 reread() {
-  $train_cmd exp/log/reread.log python3 local/train_rereader.py conf/mix.toml exp/material.pickle exp/states exp/head \
-    exp/reread
+  $train_cmd exp/log/reread.log \
+    python3 local/train_rereader.py conf/general.toml exp/general.pickle exp/states exp/general exp/reread
 }
 
 finish() {
-  $train_cmd exp/log/finish.log python3 local/finish.py exp/reread data exp/states exp/model
+  $train_cmd exp/log/finish.log python3 local/finish.py exp/reread exp/en data exp/states exp/model
 }
 
-# Its English part is the bundled model, which the package already holds.
+# Its one part is the bundled model, which the package already holds.
 install() {
   mkdir -p ../../speechseg/models/large
   cp exp/model/manifest.json exp/model/arrays.npz ../../speechseg/models/large/
@@ -76,11 +91,12 @@ report() {
 }
 
 run_stage 0 unpack "$corpora"
-run_stage 1 draw "$(cksum <conf/mix.toml)"
-run_stage 2 encode
-run_stage 3 train
-run_stage 4 reread
-run_stage 5 finish
-run_stage 6 install
-run_stage 7 align
-run_stage 8 report
+run_stage 1 draw "$(cat conf/*.toml | cksum)"
+run_stage 2 tune
+run_stage 3 encode
+run_stage 4 train
+run_stage 5 reread
+run_stage 6 finish
+run_stage 7 install
+run_stage 8 align
+run_stage 9 report

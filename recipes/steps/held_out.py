@@ -1,5 +1,6 @@
 """The held-out sets, as transcripts whose words carry their reference marks."""
 
+import gzip
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,18 +13,20 @@ from speechseg.evaluation.transfer import transfer_labels
 from speechseg.formats.read import ReadOptions, read_transcripts
 from speechseg.prosody.extract import extract
 from speechseg.prosody.measure import measure
+from speechseg.prosody.table import GapTable
 from speechseg.sentence.calibration.mark_fitting import fit_mark_weights
 from speechseg.sentence.calibration.threshold import end_probability, f1_at, held_out
 from speechseg.sentence.decode.mark_weights import MarkWeights
 from speechseg.sentence.decode.marks import Marks
 from speechseg.sentence.method import NONE, Example, SentenceMethod
 from speechseg.transcript import Transcript, Word
-from steps.passages import end_of
+from steps.passages import end_of, punctuated
 
 RECOGNISERS = ("kaldi", "google", "amazon", "speechmatics")
 READING_RECOGNISERS = ("readings/aws", "readings/azure", "readings/google", "readings/whisper")
 PUNCTUATING = tuple(name for name in (*RECOGNISERS, *READING_RECOGNISERS) if name not in ("kaldi", "readings/azure"))
 THRESHOLDS, SMOOTHING_STEPS = np.arange(10, 81) / 100, 7
+CHARACTERS_PER_WORD = 2
 
 
 def transcripts(corpora: Path, name: str, split: str) -> Iterator[Transcript]:
@@ -48,6 +51,17 @@ def reference(corpora: Path, name: str, split: str, recording: str) -> list[Word
 
 def ends_of(words: list[Word] | tuple[Word, ...]) -> np.ndarray:
     return np.array([end_of(word.text) for word in words], np.int8)
+
+
+def untimed(path: Path, language: str, words: int) -> list[Example]:
+    """The beginnings of a file's punctuated documents, one to a line, with this many words in all."""
+    documents = list(filter(None, gzip.decompress(path.read_bytes()).decode().split("\n")))
+    each = words * (CHARACTERS_PER_WORD if language in ("zh", "ja") else 1) // len(documents)
+    made = []
+    for document in documents:
+        passage = punctuated([(None, document)], language, spell=str)[:each]
+        made.append(Example(GapTable([Word(text) for text in passage.tokens], language=language), passage.ends))
+    return made
 
 
 def with_commas(example: Example, folder: Path) -> Example:

@@ -13,8 +13,8 @@ usage: $0 --corpora DIR [--stage N] [--stop-stage N]
   --podcasts  is accepted and not used: recipes/titles now builds the word list for titles
 It needs torch, transformers and \"speechseg download large\", and fetches all-MiniLM-L6-v2 from Hugging Face.
 Stages 0 to 3 rebuild and install the files. Stages 4 and 5 write the tables of docs/topic-results.md to exp/.
-After a change to the large model's encoder, only its probe needs fitting again:
-  python3 local/train_openings.py DIR ../../speechseg/encoder/openings.npy"
+After a change to the large model's encoders, only their probes need fitting again:
+  python3 local/train_openings.py DIR ../../speechseg/encoder/openings.npz"
   stage=0 stop_stage=100 force=false
 }
 # shellcheck disable=SC2034  # podcasts is only an option
@@ -45,13 +45,13 @@ prepare() {
 train() {
   step train conf/balance.toml data/prepared exp/weights.json
   step train_network data/prepared exp/network.npz
-  step train_openings data/corpora exp/openings.npy
+  step train_openings data/corpora exp/openings.npz
 }
 
 install() {
   python3 local/assemble.py conf exp/weights.json exp/prior.json
   cp exp/prior.json exp/network.npz $package/prior/
-  cp exp/openings.npy $package/../encoder/
+  cp exp/openings.npz $package/../encoder/
 }
 
 tables() {

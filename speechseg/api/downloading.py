@@ -3,17 +3,21 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from speechseg.encoder import XLM_ROBERTA
+from speechseg.encoder import CHECKPOINTS
+from speechseg.encoder.checkpoint import cache_folder
 from speechseg.encoder.download import download_encoder
 from speechseg.errors import UsageError
 from speechseg.files import StrPath
 
 
 def download(name: str = "large", source: StrPath | None = None, progress: Callable[[str], None] | None = None) -> Path:
-    """Fetch the large model's encoder into the user's cache, and return its folder there.
+    """Fetch the large model's encoders into the user's cache, and return the folder that holds them.
 
-    `source` is a folder with the encoder's files from the Hugging Face hub, for a machine with no network.
+    For a machine with no network, `source` has a folder for each, named as on the Hugging Face hub, with its files.
     """
     if name != "large":
         raise UsageError(f'there is no model "{name}" to download; the only one is large')
-    return download_encoder(XLM_ROBERTA, None if source is None else Path(source), progress or (lambda _: None))
+    for checkpoint in CHECKPOINTS:
+        folder = None if source is None else Path(source, checkpoint.name)
+        download_encoder(checkpoint, folder, progress or (lambda _: None))
+    return cache_folder()

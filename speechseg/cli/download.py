@@ -12,12 +12,12 @@ def command(
     name: Annotated[str, typer.Argument(metavar="large", help="The model.", show_default=False)],
     source: Annotated[
         Path | None,
-        typer.Option("--from", metavar="DIR", help="Take the hub's files from this folder, and use no network."),
+        typer.Option("--from", metavar="DIR", help="Take the hub's files from DIR/ENCODER, and use no network."),
     ] = None,
 ) -> None:
-    """Fetch the large multilingual model's encoder from the Hugging Face hub.
+    """Fetch the large model's two encoders from the Hugging Face hub.
 
-    It downloads 1.1 GB, and keeps 295 MB in $SPEECHSEG_CACHE or the user's cache folder.
+    It downloads 1.6 GB, and keeps 400 MB in $SPEECHSEG_CACHE or the user's cache folder.
     """
     from speechseg.api.downloading import download
 

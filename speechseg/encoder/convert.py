@@ -4,9 +4,12 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from speechseg.encoder.checkpoint import TOKENIZER, UPPER, Checkpoint
+import numpy as np
+
+from speechseg.encoder.checkpoint import SENTENCEPIECE, TOKENIZER, UPPER, Checkpoint, update_file
+from speechseg.encoder.tokenizer import load_tokenizer
 from speechseg.encoder.upper import save_upper_layers
-from speechseg.encoder.weights import LINEARS, pretrained_weights, quantised
+from speechseg.encoder.weights import LINEARS, apply_update, pretrained_weights, quantised, remove_offsets
 
 
 def convert(checkpoint: Checkpoint, files: Mapping[str, Path], output: Path) -> None:
@@ -14,7 +17,14 @@ def convert(checkpoint: Checkpoint, files: Mapping[str, Path], output: Path) -> 
     from ctranslate2.specs import common_spec, transformer_spec
 
     weights = pretrained_weights(checkpoint, files)
-    save_upper_layers(weights, checkpoint.layers, files[TOKENIZER], output / UPPER)
+    if checkpoint.update:
+        with np.load(update_file(checkpoint.update)) as update:
+            apply_update(weights, update)
+    remove_offsets(weights, checkpoint)
+    for name in files.keys() & {TOKENIZER, SENTENCEPIECE}:
+        shutil.copyfile(files[name], output / name)
+    if checkpoint.reads_masks:
+        save_upper_layers(weights, checkpoint.layers, load_tokenizer(output).vocabulary(), output / UPPER)
 
     encoder = transformer_spec.TransformerEncoderSpec(
         checkpoint.layers,
@@ -42,4 +52,3 @@ def convert(checkpoint: Checkpoint, files: Mapping[str, Path], output: Path) -> 
     spec.validate()
     spec.optimize()
     spec.save(str(output))
-    shutil.copyfile(files[TOKENIZER], output / TOKENIZER)

@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from speechseg.encoder.checkpoint import TOKENIZER, UPPER
+from speechseg.encoder.checkpoint import UPPER
 from speechseg.encoder.spelling import running_text, spelling
+from speechseg.encoder.tokenizer import load_tokenizer
 from speechseg.encoder.upper import UpperLayers
 from speechseg.transcript import Word
 from speechseg.windows import windows
 
 # In subwords. A window of 80 scored 0.3 lower on dev, and a longer one is slower.
 WINDOW, MARGIN = 190, 8
-GPU_WINDOWS, MASKED_WINDOWS = 64, 12
+# Masks are read with all the context that the encoder can take, which scored 0.4 higher on dev than WINDOW.
+MASKED_WINDOW, MASKED_MARGIN = 510, 24
+GPU_WINDOWS, UPPER_WINDOWS = 32, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +35,15 @@ class Encoding:
     """Each word's first and last subword, shape (words, 2)."""
     ids: NDArray[np.int32]
     """The subwords' numbers."""
+
+
+class Window(NamedTuple):
+    """A stretch of subwords that was encoded at once."""
+
+    states: NDArray[np.float32]
+    """Shape (subwords + 2, width): the opening and closing symbols have theirs too."""
+    places: NDArray[np.intp]
+    """The rows that were asked for."""
 
 
 class MaskReading(NamedTuple):
@@ -47,11 +60,8 @@ class Encoder:
 
     def __init__(self, folder: Path, device: str = "cpu") -> None:
         import ctranslate2
-        from tokenizers import Tokenizer
 
-        self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
-        self._tokenizer.no_truncation()
-        *self._edges, self._mask = (cast(int, self._tokenizer.token_to_id(n)) for n in ("<s>", "</s>", "<mask>"))
+        self._tokenizer = load_tokenizer(folder)
         self._upper = UpperLayers(folder / UPPER)
         self._model = ctranslate2.Encoder(str(folder), device, compute_type="int8", intra_threads=1)
         self._at_once = 1 if device == "cpu" else GPU_WINDOWS
@@ -62,39 +72,45 @@ class Encoder:
 
     def encode(self, words: Sequence[str], joined: Sequence[bool] = ()) -> Encoding:
         """`words` are from `spelling`, and there is at least one."""
+        ids, spans = self.subwords(words, joined)
+        return Encoding(self.states(ids), spans, ids)
+
+    def subwords(self, words: Sequence[str], joined: Sequence[bool] = ()) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
+        """The `ids` and `spans` of their encoding."""
         text, places = running_text(words, joined)
-        subwords = self._tokenizer.encode(text, add_special_tokens=False)
+        ids, found = self._tokenizer.split(text)
         # A text of only invisible characters has no subwords.
-        ids, offsets = subwords.ids or self._edges[1:], np.array(subwords.offsets or [(0, 0)])
+        ids, offsets = ids or [self._tokenizer.closing], np.array(found or [(0, 0)])
         first = np.searchsorted(offsets[:, 1], places[:, 0], "right").clip(max=len(ids) - 1)
         last = np.maximum(np.searchsorted(offsets[:, 0], places[:, 1]) - 1, first)
-        return Encoding(self.states(ids), np.stack([first, last], axis=1), np.array(ids, np.int32))
+        return np.array(ids, np.int32), np.stack([first, last], axis=1)
 
-    def states(self, ids: Sequence[int]) -> NDArray[np.float16]:
-        length, firsts, edges = windows(len(ids), WINDOW, MARGIN)
-        opening, closing = self._edges
-        parts = []
-        for done in range(0, len(firsts), self._at_once):
-            group = firsts[done : done + self._at_once]
-            answers = self._forward([[opening, *ids[first : first + length], closing] for first in group])
-            for window, (first, answer) in enumerate(zip(group, answers, strict=True), done):
-                parts.append(answer[1 + edges[window] - first : 1 + edges[window + 1] - first].astype(np.float16))
-        return np.concatenate(parts)
+    def states(self, ids: NDArray[np.int32]) -> NDArray[np.float16]:
+        each = self.windows(ids, np.arange(len(ids)))
+        return np.concatenate([window.states[window.places].astype(np.float16) for window in each])
+
+    def windows(
+        self, ids: NDArray[np.int32], places: NDArray[np.intp], longest: int = WINDOW, margin: int = MARGIN
+    ) -> Iterator[Window]:
+        """Encode those windows that answer for any of these subwords, which ascend."""
+        length, firsts, edges = windows(len(ids), longest, margin)
+        opening, closing = self._tokenizer.opening, self._tokenizer.closing
+        shares = np.split(places, np.searchsorted(places, edges[1:-1]))
+        wanted = [(first, own) for first, own in zip(firsts, shares, strict=True) if len(own)]
+        for done in range(0, len(wanted), self._at_once):
+            group = wanted[done : done + self._at_once]
+            answers = self._forward([[opening, *ids[first : first + length].tolist(), closing] for first, _ in group])
+            for (first, own), states in zip(group, answers, strict=True):
+                yield Window(states, 1 + own - first)
 
     def read_masks(self, ids: NDArray[np.int32], before: NDArray[np.intp]) -> MaskReading:
         """Read the text again with a mask before each of these subwords. They ascend, and there is at least one."""
-        masked, masks = np.insert(ids, before, self._mask).tolist(), before + np.arange(len(before))
-        length, firsts, edges = windows(len(masked), WINDOW, MARGIN)
-        opening, closing = self._edges
-        owners, parts = np.searchsorted(edges, masks, "right") - 1, []
-        wanted = np.unique(owners)
-        for done in range(0, len(wanted), MASKED_WINDOWS):
-            group = wanted[done : done + MASKED_WINDOWS]
-            batch = [[opening, *masked[first : first + length], closing] for first in firsts[group]]
-            step = self._at_once
-            states = np.concatenate([self._forward(batch[at : at + step]) for at in range(0, len(batch), step)])
-            own = np.isin(owners, group)
-            rows, places = np.searchsorted(group, owners[own]), 1 + masks[own] - firsts[owners[own]]
+        masked, masks = np.insert(ids, before, self._tokenizer.mask), before + np.arange(len(before))
+        each, parts = self.windows(masked, masks, MASKED_WINDOW, MASKED_MARGIN), []
+        while group := list(islice(each, UPPER_WINDOWS)):
+            states = np.stack([window.states for window in group])
+            rows = np.repeat(np.arange(len(group)), [len(window.places) for window in group])
+            places = np.concatenate([window.places for window in group])
             top, logits = self._upper.predict(states, rows, places)
             parts.append((np.stack([states[rows, places], top], axis=1).astype(np.float16), logits))
         return MaskReading(*map(np.concatenate, zip(*parts, strict=True)))

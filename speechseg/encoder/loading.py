@@ -16,7 +16,7 @@ _loading = threading.Lock()
 
 
 def has_libraries() -> bool:
-    return all(map(find_spec, ("ctranslate2", "tokenizers")))
+    return all(map(find_spec, ("ctranslate2", "sentencepiece", "tokenizers")))
 
 
 def is_whole(folder: Path) -> bool:

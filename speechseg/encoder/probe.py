@@ -1,6 +1,7 @@
 """A linear probe of the encoder's states for whether some words open a topic.
 
-It learnt from English. The encoder gives a translation much the same states, so it serves other languages too.
+It learnt from English. The multilingual encoder gives a translation much the same states, so that one's probe serves
+other languages too.
 """
 
 from __future__ import annotations
@@ -13,7 +14,7 @@ from importlib.resources import files
 import numpy as np
 from numpy.typing import NDArray
 
-from speechseg.encoder.checkpoint import XLM_ROBERTA, Checkpoint
+from speechseg.encoder.checkpoint import CHECKPOINTS, Checkpoint
 from speechseg.encoder.encoder import Encoding
 from speechseg.encoder.loading import load_encoder
 from speechseg.transcript import Word
@@ -36,12 +37,11 @@ class OpeningProbe:
 
 
 def opening_probe(checkpoint: Checkpoint, device: str = "cpu") -> OpeningProbe | None:
-    """None for another encoder than the one that it was fitted to."""
-    fits = (checkpoint.repository, checkpoint.layers) == (XLM_ROBERTA.repository, XLM_ROBERTA.layers)
-    return OpeningProbe(_weights(), checkpoint, device) if fits else None
+    """None for another encoder than those that it was fitted to."""
+    return OpeningProbe(_weights(checkpoint.name), checkpoint, device) if checkpoint in CHECKPOINTS else None
 
 
 @cache
-def _weights() -> NDArray[np.float32]:
-    with files("speechseg.encoder").joinpath("openings.npy").open("rb") as file:
-        return np.load(file)
+def _weights(name: str) -> NDArray[np.float32]:
+    with files("speechseg.encoder").joinpath("openings.npz").open("rb") as file:
+        return np.load(file)[name]

@@ -7,6 +7,7 @@ double the memory.
 from __future__ import annotations
 
 import unicodedata
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -35,12 +36,9 @@ def kind_of(subword: str) -> int:
     return WORD
 
 
-def save_upper_layers(weights: Weights, first: int, tokenizer: Path, path: Path) -> None:
+def save_upper_layers(weights: Weights, first: int, vocabulary: Sequence[str], path: Path) -> None:
     """The layers from number `first` on, and the head for the marks and the commonest subwords."""
-    from tokenizers import Tokenizer
-
-    numbers = Tokenizer.from_file(str(tokenizer)).get_vocab()
-    kinds = np.array([kind_of(subword) for subword in sorted(numbers, key=numbers.__getitem__)])
+    kinds = np.array([kind_of(subword) for subword in vocabulary])
     kept = np.flatnonzero((kinds != WORD) | (np.arange(len(kinds)) < COMMON_SUBWORDS))
     named = {f"{n}.{name}": affine for n, layer in enumerate(weights.layers[first:]) for name, affine in layer.items()}
     named |= weights.lm_head | {"output": (weights.lm_head["output"][0][kept], weights.lm_head["output"][1][kept])}

@@ -57,13 +57,6 @@ def pretrained_weights(checkpoint: Checkpoint, files: Mapping[str, Path]) -> Wei
             "forward_out": affine(f"{own}.output.dense"),
             "forward_norm": affine(f"{own}.output.LayerNorm"),
         }
-        # One huge dimension would use up int8's range. Moving its offset into the biases computes the same function.
-        offset = np.zeros(config["hidden_size"], np.float32)
-        for dimension, values in checkpoint.offsets.items() if number < checkpoint.layers else ():
-            offset[int(dimension)] = values[number]
-        layer["attention_norm"][1][:] -= offset
-        layer["forward_in"][1][:] += layer["forward_in"][0] @ offset
-        layer["forward_out"][1][:] += offset
         layers.append(layer)
     # RoBERTa counts positions from after its padding index, and has one token type.
     positions = tensor("embeddings.position_embeddings.weight")[config["pad_token_id"] + 1 :]
@@ -78,6 +71,33 @@ def pretrained_weights(checkpoint: Checkpoint, files: Mapping[str, Path]) -> Wei
         config["num_attention_heads"],
         config["layer_norm_eps"],
     )
+
+
+def apply_update(weights: Weights, update: Mapping[str, Floats]) -> None:
+    """Add a low-rank update (LoRA, Hu et al. 2022): LAYER.LINEAR.up @ LAYER.LINEAR.down, and LAYER.LINEAR.bias."""
+    for key in {name.rpartition(".")[0] for name in update}:
+        number, linear = key.split(".")
+        up, down, shift = (update[f"{key}.{part}"].astype(np.float32) for part in ("up", "down", "bias"))
+        weight, bias = weights.layers[int(number)][linear]
+        weight += up @ down
+        bias += shift
+
+
+def remove_offsets(weights: Weights, checkpoint: Checkpoint) -> None:
+    """One huge dimension would use up int8's range. Moving its offset into the biases computes the same function."""
+    layers = weights.layers[: checkpoint.layers]
+    for number, layer in enumerate(layers):
+        offset = np.zeros(weights.words.shape[1], np.float32)
+        for dimension, values in checkpoint.offsets.items():
+            offset[int(dimension)] = values[number]
+        blocks = [(layer["attention_norm"], layer["forward_in"], layer["forward_out"])]
+        if number + 1 < len(layers):
+            following = layers[number + 1]
+            blocks.append((layer["forward_norm"], following["attention_in"], following["attention_out"]))
+        for (_, norm_bias), (reading, reading_bias), (_, residual_bias) in blocks:
+            norm_bias -= offset
+            reading_bias += reading @ offset
+            residual_bias += offset
 
 
 def quantised(weight: Floats, largest: int = LARGEST_WEIGHT) -> tuple[NDArray[np.int8], Floats]:

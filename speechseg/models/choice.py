@@ -2,13 +2,13 @@
 
 from functools import cache
 
-from speechseg.encoder import XLM_ROBERTA, has_libraries
+from speechseg.encoder import CHECKPOINTS, has_libraries
 from speechseg.models.load import LARGE, load_model
 from speechseg.models.model import Model
 
 
 def large_is_ready() -> bool:
-    return XLM_ROBERTA.downloaded and has_libraries()
+    return all(checkpoint.downloaded for checkpoint in CHECKPOINTS) and has_libraries()
 
 
 def for_language(model: Model, language: str) -> Model:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -87,6 +87,14 @@ class Stored:
     """On loading: the objects that the user passed, by name, for a model that needs some of the user's code."""
     device: str = "cpu"
     """On loading: where a method that can use a GPU should run."""
+
+    def under(self, prefix: str) -> Stored:
+        """With only the arrays and parts whose names start with `prefix`, which is taken off."""
+
+        def own(named: Mapping[str, Any]) -> dict[str, Any]:
+            return {name.removeprefix(prefix): value for name, value in named.items() if name.startswith(prefix)}
+
+        return replace(self, arrays=own(self.arrays), parts=own(self.parts))
 
 
 def finite(values: Any, *shape: int) -> NDArray[np.float64]:
@@ -173,8 +181,7 @@ class SentenceMethod(ABC):
         """Those whose words it can read besides the one that it was trained on."""
         return ()
 
-    @property
-    def opening_probe(self) -> OpeningProbe | None:
+    def opening_probe(self, language: str | None) -> OpeningProbe | None:
         """What tells the topic stage, from this method's encoder, which words sound like the start of a topic."""
         return None
 

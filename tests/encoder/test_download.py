@@ -40,7 +40,7 @@ def hub(tiny_checkpoint, own_cache, tmp_path, monkeypatch):
     fetch, address = huggingface_hub.hf_hub_download, f"http://127.0.0.1:{server.server_port}"
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda *what, **how: fetch(*what, **how, endpoint=address))
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
-    monkeypatch.setattr(downloading, "XLM_ROBERTA", tiny_checkpoint[0])
+    monkeypatch.setattr(downloading, "CHECKPOINTS", tiny_checkpoint[:1])
     threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.01}, daemon=True).start()
     yield server
     server.shutdown()
@@ -55,8 +55,9 @@ def test_the_command_fetches_once_and_keeps_only_the_converted_copy(hub, tiny_ch
     require_encoder(tiny_checkpoint[0])
 
 
-def test_a_folder_needs_no_network(hub, tiny_checkpoint):
-    assert run(["download", "large", "--from", str(tiny_checkpoint[1])]) == 0
+def test_a_folder_needs_no_network(hub, tiny_checkpoint, tmp_path):
+    shutil.copytree(tiny_checkpoint[1], tmp_path / "copies" / "tiny")
+    assert run(["download", "large", "--from", str(tmp_path / "copies")]) == 0
     assert tiny_checkpoint[0].downloaded
     assert not hub.fetched
 

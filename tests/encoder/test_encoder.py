@@ -6,6 +6,7 @@ from scipy.special import erf, softmax
 from scipy.stats import zscore
 
 from speechseg import UsageError, Word
+from speechseg.encoder import checkpoint as checkpoints
 from speechseg.encoder import load_encoder, require_encoder
 from speechseg.encoder.download import download_encoder
 from speechseg.encoder.encoder import MARGIN, WINDOW
@@ -46,9 +47,27 @@ def exact_states(folder, ids, layers):
 def test_the_int8_copy_computes_the_checkpoints_first_layers(tiny_checkpoint, own_cache, layers):
     checkpoint, folder = replace(tiny_checkpoint[0], layers=layers), tiny_checkpoint[1]
     download_encoder(checkpoint, folder, print)
-    ids = np.random.default_rng(0).integers(4, 40, 30).tolist()
+    ids = np.random.default_rng(0).integers(4, 40, 30)
     difference = load_encoder(checkpoint).states(ids) - exact_states(folder, [0, *ids, 2], layers)[1:-1]
     assert np.abs(difference).mean() < 0.02
+
+
+def test_an_update_is_added_to_the_weights_and_gives_another_copy(tiny_checkpoint, own_cache, tmp_path, monkeypatch):
+    from safetensors.numpy import load_file, save_file
+
+    random, (plain, folder) = np.random.default_rng(0), tiny_checkpoint
+    up, down, bias = (random.normal(0, 0.3, shape).astype(np.float32) for shape in ((64, 2), (2, 32), 64))
+    np.savez(tmp_path / "mine.npz", **{"1.forward_in.up": up, "1.forward_in.down": down, "1.forward_in.bias": bias})
+    monkeypatch.setattr(checkpoints, "UPDATES", tmp_path)
+    weights = load_file(folder / "model.safetensors")
+    weights["roberta.encoder.layer.1.intermediate.dense.weight"] += up @ down
+    weights["roberta.encoder.layer.1.intermediate.dense.bias"] += bias
+    save_file(weights, tmp_path / "model.safetensors")
+    tuned, ids = replace(plain, update="mine", reads_masks=False), random.integers(4, 40, 30)
+    assert download_encoder(tuned, folder, print) != plain.folder
+    states = load_encoder(tuned).states(ids)
+    errors = [np.abs(states - exact_states(own, [0, *ids, 2], 2)[1:-1]).mean() for own in (tmp_path, folder)]
+    assert errors[0] < 0.02 < 0.1 < errors[1]
 
 
 @pytest.mark.parametrize("layers", [1, 2])
@@ -94,7 +113,7 @@ def test_each_subword_is_answered_once_with_context_on_both_sides(encoder, monke
 
     monkeypatch.setattr(encoder, "_forward", echo)
     places = np.arange(count)
-    answers = encoder.states(places.tolist())
+    answers = encoder.states(places)
     assert answers[:, 0].tolist() == places.tolist()
     assert (answers[:, 1] >= np.minimum(np.minimum(places, places[::-1]), MARGIN - 1)).all()
 
@@ -120,7 +139,7 @@ def test_a_gpu_is_used_if_there_is_one_and_refused_if_not(encoder, tiny_checkpoi
     import ctranslate2
 
     if ctranslate2.get_cuda_device_count():
-        ids = np.random.default_rng(0).integers(4, 40, 500).tolist()
+        ids = np.random.default_rng(0).integers(4, 40, 500)
         assert np.abs(load_encoder(tiny_checkpoint[0], "cuda").states(ids) - encoder.states(ids)).mean() < 0.03
     else:
         with pytest.raises(UsageError, match="no NVIDIA GPU"):

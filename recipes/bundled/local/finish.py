@@ -11,6 +11,7 @@ from speechseg.sentence.methods.neural import Neural
 from speechseg.sentence.methods.neural.train.finishing import calibrated, with_audio_correction
 
 DEV_SETS = ("icsi", "ami", "librispeech", "rhapsodie")
+UNTIMED_SETS, UNTIMED_WORDS = ("ted/ref", "shows/en"), 50_000
 CREDIT = {
     "podcasts": "Changelog Media and contributors, CC BY-SA 4.0",
     "earnings22": "Del Rio et al. 2022, Rev.com, CC BY-SA 4.0",
@@ -49,6 +50,10 @@ def main() -> None:
         heard = held_out.examples(job.corpora, "librispeech", "train", with_audio=True)
         method = with_audio_correction(method, heard, frozenset(column_names()))
     method = calibrated(method, [example for examples in dev.values() for example in examples])
+    if not job.without:
+        # Untimed text is mostly unlike the training data, so its line is fitted on such text alone.
+        texts = [held_out.untimed(job.corpora / name / "dev.txt.gz", "en", UNTIMED_WORDS) for name in UNTIMED_SETS]
+        method = calibrated(method, [example for examples in texts for example in examples], untimed_only=True)
 
     threshold, score = held_out.shared_threshold(method, dev)
     manifest = {**trained.manifest, "features": sorted(method.columns), "dev": {"f1": score}}

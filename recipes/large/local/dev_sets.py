@@ -1,29 +1,15 @@
 """Samples of the dev sets, small enough to encode, on which the head is calibrated."""
 
-import gzip
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from steps import held_out, passages
+from steps import held_out
 
-from speechseg.prosody.table import GapTable
 from speechseg.sentence.method import Example
-from speechseg.transcript import Word
 
 # Words from each set, shared among its documents: volunteers punctuate differently, so many beginnings beat one whole.
 TALK_WORDS, ENGLISH_WORDS, CALL_WORDS, MEETING_WORDS = 4500, 14_000, 4000, 12_000
-CHARACTERS_PER_WORD = 2
-
-
-def untimed(path: Path, language: str, words: int) -> list[Example]:
-    documents = list(filter(None, gzip.decompress(path.read_bytes()).decode().split("\n")))
-    each = words * (CHARACTERS_PER_WORD if language in ("zh", "ja") else 1) // len(documents)
-    made = []
-    for document in documents:
-        passage = passages.punctuated([(None, document)], language, spell=str)[:each]
-        made.append(Example(GapTable([Word(text) for text in passage.tokens], language=language), passage.ends))
-    return made
 
 
 def middle(example: Example, words: int) -> Example:
@@ -35,11 +21,11 @@ def middle(example: Example, words: int) -> Example:
 
 def dev_sets(corpora: Path) -> dict[str, list[Example]]:
     sets = {
-        f"talks/{folder.name}": untimed(folder / "dev.txt.gz", folder.name, TALK_WORDS)
+        f"talks/{folder.name}": held_out.untimed(folder / "dev.txt.gz", folder.name, TALK_WORDS)
         for folder in sorted((corpora / "talks").iterdir())
     }
-    sets["ted"] = untimed(corpora / "ted" / "ref" / "dev.txt.gz", "en", ENGLISH_WORDS)
-    sets["shows"] = untimed(corpora / "shows" / "en" / "dev.txt.gz", "en", ENGLISH_WORDS)
+    sets["ted"] = held_out.untimed(corpora / "ted" / "ref" / "dev.txt.gz", "en", ENGLISH_WORDS)
+    sets["shows"] = held_out.untimed(corpora / "shows" / "en" / "dev.txt.gz", "en", ENGLISH_WORDS)
     # The recognisers heard the same recordings, so each call is taken from one of them, and each reading from two.
     for name, engines in {"earnings": held_out.RECOGNISERS, "readings": held_out.READING_RECOGNISERS}.items():
         every = 4 if name == "earnings" else 2

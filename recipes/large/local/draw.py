@@ -1,4 +1,4 @@
-"""Draws the stretches of text that the head learns from, in the amounts that the mix gives."""
+"""Draws the stretches of text to learn from, in the amounts that a mix gives."""
 
 import argparse
 import json
@@ -16,10 +16,10 @@ import numpy as np
 from numpy.random import Generator
 from opencc import OpenCC
 from steps import passages
-from tokenizers import Tokenizer
 
-from speechseg.encoder.checkpoint import TOKENIZER, XLM_ROBERTA
+from speechseg.encoder.checkpoint import XLM_ROBERTA
 from speechseg.encoder.spelling import running_text, spelling
+from speechseg.encoder.tokenizer import load_tokenizer
 from speechseg.sentence.methods.neural.train.passage import Passage, one_microphone
 from speechseg.sentence.methods.neural.train.vary_words import misheard, without_hesitations
 
@@ -66,7 +66,7 @@ def from_corpus(data: Path, name: str, random: Generator) -> Iterator[Passage]:
         return cut(passages.podcasts(data / "podcasts", Counter(), every=9), random)
     if name == "earnings":
         return cut(passages.earnings(data / "earnings22", Counter())[0], random)
-    if name == "conferences":
+    if name in ("conferences", "newsletters", "devtools"):
         with lzma.open(data / "corpora" / "chapters" / name / "train.jsonl.xz", "rt", encoding="utf8") as file:
             turns = [(speaker, text) for line in file for _, _, speaker, text in json.loads(line)["turns"]]
         return from_turns(turns, "en", random)
@@ -95,8 +95,9 @@ def main() -> None:
         parser.add_argument(name, type=Path)
     job = parser.parse_args()
     mix = tomllib.loads(job.mix.read_text("utf8"))
-    tokenizer = Tokenizer.from_file(str(XLM_ROBERTA.folder / TOKENIZER))
-    texts = {language: {"news": mix["other_news"]} for language in mix["other_languages"].split()} | mix["text"]
+    tokenizer = load_tokenizer(XLM_ROBERTA.folder)
+    texts = {language: {"news": mix["other_news"]} for language in mix.get("other_languages", "").split()}
+    texts |= mix["text"]
     wanted = [(language_of(name), name, size, True) for name, size in mix["corpora"].items()]
     wanted += [(language, name, size, False) for language, sizes in texts.items() for name, size in sizes.items()]
     drawn = []
@@ -108,7 +109,7 @@ def main() -> None:
         for passage in source:
             passage = varied(passage, language, random)
             drawn.append((language, name, passage))
-            subwords += len(tokenizer.encode(running_text(passage.tokens.tolist())[0]))
+            subwords += len(tokenizer.split(running_text(passage.tokens.tolist())[0])[0])
             if subwords >= 1000 * thousands:
                 break
         print(language, name, subwords, flush=True)

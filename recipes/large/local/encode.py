@@ -1,6 +1,7 @@
 """Fills the cache of encoder states. It can be interrupted, and skips what is there."""
 
 import argparse
+import functools
 import hashlib
 import io
 import pickle
@@ -11,28 +12,30 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from speechseg.encoder.checkpoint import XLM_ROBERTA
-from speechseg.encoder.encoder import MARGIN, WINDOW, Encoder, MaskReading
+from speechseg.encoder.checkpoint import ROBERTA, XLM_ROBERTA, Checkpoint
+from speechseg.encoder.encoder import MARGIN, MASKED_MARGIN, MASKED_WINDOW, WINDOW, Encoder, MaskReading
 from speechseg.files import atomic_file
-from speechseg.sentence.methods.large import Large
+from speechseg.sentence.methods.large import ENGLISH, GENERAL, Branch
+
+CHECKPOINTS = {GENERAL: XLM_ROBERTA, ENGLISH: ROBERTA}
+"""By branch."""
 
 
 class CachedEncoder(Encoder):
     """Keeps each answer in a file named by its subwords."""
 
-    def __init__(self, cache: Path) -> None:
-        super().__init__(XLM_ROBERTA.folder)
-        self._cache = cache / f"{XLM_ROBERTA.folder.name}-{WINDOW}-{MARGIN}"
+    def __init__(self, cache: Path, checkpoint: Checkpoint = XLM_ROBERTA) -> None:
+        super().__init__(checkpoint.folder)
+        self._cache = cache / f"{checkpoint.folder.name}-{WINDOW}-{MARGIN}"
 
-    def states(self, ids: Sequence[int]) -> NDArray[np.float16]:
+    def states(self, ids: NDArray[np.int32]) -> NDArray[np.float16]:
         encode = super().states
         return self._kept(ids, ".npy", lambda file: np.save(file, encode(ids)))
 
     def read_masks(self, ids: NDArray[np.int32], before: NDArray[np.intp]) -> MaskReading:
         read = super().read_masks
-        with self._kept(
-            [*ids, -1, *before], ".npz", lambda file: np.savez(file, **read(ids, before)._asdict())
-        ) as kept:
+        key = [*ids, -1, *before, MASKED_WINDOW, MASKED_MARGIN]
+        with self._kept(key, ".npz", lambda file: np.savez(file, **read(ids, before)._asdict())) as kept:
             return MaskReading(**kept)
 
     def _kept(self, key: Sequence[int], suffix: str, write: Callable[[io.BytesIO], None]) -> Any:
@@ -46,17 +49,19 @@ class CachedEncoder(Encoder):
 
 def cache_encoders(cache: Path) -> None:
     """Make every large model in this process use the cache. Most texts are read several times."""
-    Large.encoder = CachedEncoder(cache)
+    loaded = functools.cache(lambda name: CachedEncoder(cache, {own.name: own for own in CHECKPOINTS.values()}[name]))
+    Branch.encoder = property(lambda branch: loaded(branch.checkpoint.name))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("branch", choices=CHECKPOINTS)
     parser.add_argument("material", type=Path)
     parser.add_argument("cache", type=Path)
     parser.add_argument("job", type=int, help="which share of the material to encode, from 1")
     parser.add_argument("jobs", type=int)
     job = parser.parse_args()
-    encoder = CachedEncoder(job.cache)
+    encoder = CachedEncoder(job.cache, CHECKPOINTS[job.branch])
     material = pickle.loads(job.material.read_bytes())[job.job - 1 :: job.jobs]
     for done, (_, _, passage) in enumerate(material, 1):
         encoder.encode(passage.tokens.tolist())

@@ -91,7 +91,7 @@ def languages(data: Path, split: str, models: dict[str, Model]) -> None:
     row("Language", *columns)
     row("---", *["--:"] * len(columns))
     models = models | {"fast": replace(models["large"], method=models["large"].method.fast)}
-    trained, rows = models["large"].manifest["training"]["words_by_language"], []
+    trained, rows = models["large"].manifest["training"]["general"]["words_by_language"], []
     for folder in sorted((data / "corpora" / "talks").iterdir()):
         rows.append(untimed(folder / f"{split}.txt.gz", folder.name, models))
         row(folder.name, f"{trained[folder.name]:,}" if folder.name in trained else "none", *rows[-1])

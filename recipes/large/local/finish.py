@@ -1,6 +1,7 @@
-"""Gives a trained model its second opinion for English, its calibration, its threshold and its weights for marks."""
+"""Joins the trained branches into a model, with its calibration, its threshold and its weights for marks."""
 
 import argparse
+import re
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -15,14 +16,11 @@ from speechseg.models import Model, load_model, save_model
 from speechseg.sentence.calibration.logistic import fit_logistic, logit
 from speechseg.sentence.calibration.threshold import end_probability
 from speechseg.sentence.method import NONE, Example
-from speechseg.sentence.methods.large import Large
-from speechseg.sentence.methods.large.method import REREAD, WITH_ENGLISH
+from speechseg.sentence.methods.large import ENGLISH, GENERAL, Branch, Large
 from speechseg.sentence.methods.neural import Neural
-from speechseg.sentence.methods.neural.calibrated import NO_TIMES
-from speechseg.sentence.methods.neural.train.finishing import calibrated
 
 CREDIT = {
-    "encoder": "XLM-RoBERTa base, Conneau et al. 2020, MIT",
+    "encoders": "XLM-RoBERTa base, Conneau et al. 2020, MIT; RoBERTa base, Liu et al. 2019, MIT",
     "conferences": "Bitcoin Transcripts, MIT",
     "news": "NTREX-128, Federmann et al. 2022, CC BY-SA 4.0",
     "sentences": "Mozilla Common Voice contributors, CC0",
@@ -36,7 +34,7 @@ CREDIT = {
 }
 
 
-def with_scaled_audio(method: Large, heard: list[Example]) -> Large:
+def with_scaled_audio(method: Branch, heard: list[Example]) -> Branch:
     """The correction was fitted to a weaker network's errors, so its weight beside this one is fitted again."""
     correction, deaf = method.audio_correction, replace(method.audio_correction, terms={})
     without = replace(method, audio_correction=deaf)
@@ -46,42 +44,45 @@ def with_scaled_audio(method: Large, heard: list[Example]) -> Large:
     return replace(method, audio_correction=replace(correction, terms=terms))
 
 
+def in_no_language(examples: list[Example]) -> list[Example]:
+    return [replace(own, gaps=replace(own.gaps, language=UNDETERMINED)) for own in examples]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("head", "data", "cache", "output"):
+    for name in ("general", "english", "data", "cache", "output"):
         parser.add_argument(name, type=Path)
     job = parser.parse_args()
-    trained, bundled = load_model(job.head), load_model("bundled")
-    head, english = trained.method, bundled.method
-    if not (isinstance(head, Large) and isinstance(english, Neural)):
-        parser.error(f"{job.head} is not a large model")
+    trained, bundled = {GENERAL: load_model(job.general), ENGLISH: load_model(job.english)}, load_model("bundled")
+    general, english = (own.method.branches[GENERAL] for own in trained.values())
+    neural: Neural = bundled.method
 
     cache_encoders(job.cache)
     sets = dev_sets(job.data / "corpora")
-    # The head has seen the only training speech that has audio, so the correction is the one fitted beside `english`.
-    method = replace(head, english=english, audio_correction=english.audio_correction)
-    # French is the only other language with timed dev data, so English taken for another language stands in as well.
-    stand_ins = [
-        replace(own, gaps=replace(own.gaps, language=UNDETERMINED))
-        for own in sets["earnings"][::2] + sets["librispeech"]
-    ]
     talks = {name: examples for name, examples in sets.items() if name.startswith("talks")}
     others = {name: examples for name, examples in sets.items() if name not in talks}
-    dev = list(chain(*sets.values()))
-    foreign = [own for own in dev if own.gaps.language != "en"] + stand_ins
-    method = calibrated(replace(calibrated(method.fast, foreign), rereader=method.rereader), dev + stand_ins)
+    # The heads have seen the only training speech that has audio, so the correction is the bundled network's.
+    english = replace(english, neural=neural, audio_correction=neural.audio_correction)
+    english = english.calibrated([own for own in chain(*others.values()) if own.gaps.language != "fr"])
     # Untimed text is mostly unlike the training data, so its lines are fitted on such text alone.
-    unfamiliar = calibrated(method, [*chain(*talks.values()), *sets["ted"], *sets["shows"], *sets["readings"]])
-    untimed = {opinion + NO_TIMES: unfamiliar.calibration[opinion + NO_TIMES] for opinion in (WITH_ENGLISH, REREAD)}
-    method = replace(method, calibration={**method.calibration, **untimed})
-    method = with_scaled_audio(method, sets["librispeech"])
+    english = english.calibrated(sets["ted"] + sets["shows"], untimed_only=True)
+    english = with_scaled_audio(english, sets["librispeech"])
 
+    # "iPhone" is spelt so in any language, but "US" and "IT" are ordinary words in some.
+    names = {token: form for token, form in neural.spellings.items() if re.search("[a-z][A-Z]", form)}
+    general = replace(general, spellings=names, audio_correction=english.audio_correction)
+    # French is the only other language with timed dev data, so English taken for another language stands in as well.
+    general = general.calibrated(sets["rhapsodie"] + in_no_language(sets["earnings"][::2] + sets["librispeech"]))
+    general = general.calibrated(list(chain(*talks.values())), untimed_only=True)
+
+    method = Large({GENERAL: general, ENGLISH: english})
     threshold, score = held_out.shared_threshold(method, talks, others)
-    manifest = {**trained.manifest, "features": sorted(method.columns), "dev": {"f1": score}}
+    training = {name: own.manifest["training"] for name, own in trained.items()}
+    manifest = {"training": training, "features": sorted(method.columns), "dev": {"f1": score}}
     manifest |= {"licence": "CC-BY-SA-4.0", "credit": bundled.manifest["credit"] | CREDIT}
     model = Model(method, threshold, manifest=manifest)
     save_model(replace(model, mark_weights=held_out.mark_weights(model, punctuated_sets(job.data))), job.output)
-    print(f"threshold {threshold}, calibration {method.calibration}, dev F1 {score}")
+    print(f"threshold {threshold}, dev F1 {score}")
 
 
 if __name__ == "__main__":

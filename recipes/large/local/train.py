@@ -1,4 +1,4 @@
-"""Trains the head on the encoded material and saves it, not yet calibrated."""
+"""Trains a branch's head on the encoded material, and saves it as a model of one branch, not yet calibrated."""
 
 import argparse
 import pickle
@@ -8,11 +8,11 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
-from encode import CachedEncoder
+from encode import CHECKPOINTS, CachedEncoder
 from steps import passages
 
 from speechseg.models import Model, save_model
-from speechseg.sentence.methods.large import Large
+from speechseg.sentence.methods.large import GENERAL, Branch, Large
 from speechseg.sentence.methods.large.train.loop import Material, gather, learn
 from speechseg.sentence.methods.neural.train.passage import one_microphone
 from speechseg.sentence.methods.neural.train.voices import Voice, voices_of
@@ -35,11 +35,13 @@ def voices(data: Path, shares: dict[str, float]) -> list[tuple[float, list[Voice
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("branch", choices=CHECKPOINTS)
     for name in ("mix", "data", "material", "cache", "output"):
         parser.add_argument(name, type=Path)
     job = parser.parse_args()
     mix = tomllib.loads(job.mix.read_text("utf8"))
-    drawn, encoder = pickle.loads(job.material.read_bytes()), CachedEncoder(job.cache)
+    checkpoint = CHECKPOINTS[job.branch]
+    drawn, encoder = pickle.loads(job.material.read_bytes()), CachedEncoder(job.cache, checkpoint)
     encoded = ((passage, encoder.encode(passage.tokens.tolist())) for _, _, passage in drawn)
     material = Material(*gather(encoded), voices(job.data, mix["voices"]))
     words = round(material.words * mix["passes"])
@@ -48,7 +50,7 @@ def main() -> None:
     for language, _, passage in drawn:
         by_language[language] += len(passage)
     training = {"words_by_language": dict(by_language.most_common()), "words_seen": words, "seed": mix["seed"]}
-    save_model(Model(Large(head), manifest={"training": training}), job.output)
+    save_model(Model(Large({GENERAL: Branch(head, checkpoint)}), manifest={"training": training}), job.output)
 
 
 if __name__ == "__main__":

@@ -18,12 +18,16 @@ from torch.nn import functional
 from speechseg.encoder import upper
 from speechseg.models import load_model, save_model
 from speechseg.sentence.method import QUESTION, STATEMENT
+from speechseg.sentence.methods.large import GENERAL, Large
 from speechseg.sentence.methods.large.head import head_inputs, head_outputs, standardised
 from speechseg.sentence.methods.large.rereader import Rereader, masked_gaps, read_gaps
+from speechseg.sentence.methods.neural.network import COMMA
 from speechseg.sentence.methods.neural.train.passage import UNLABELLED, Passage
 
 HIDDEN_SIZE, PASSES, BATCH = 128, 3, 256
 RATE, DECAY, DROPOUT, FIRST_TRUST = 1e-3, 0.1, 0.3, 1.0
+# The head has learnt from these passages. Noise in its log-odds puts the masks more as they fall in new text.
+DOUBT = 0.7
 
 
 class Correction(nn.Module):
@@ -77,16 +81,17 @@ def main() -> None:
         parser.add_argument(name, type=Path)
     job = parser.parse_args()
     mix, model, encoder = tomllib.loads(job.mix.read_text("utf8")), load_model(job.head), CachedEncoder(job.cache)
-    parts = []
+    branch, random, parts = model.method.branches[GENERAL], np.random.default_rng(mix["seed"]), []
     for passage in chosen(pickle.loads(job.material.read_bytes()), mix["rereader"]):
         tokens = passage.tokens.tolist()
         encoding = encoder.encode(tokens)
-        outputs = head_outputs(model.method.head, encoding, head_inputs(tokens, {}))
-        gaps = masked_gaps(outputs, encoding, mix["rereader"]["least_probability"])
+        outputs = head_outputs(branch.head, encoding, head_inputs(tokens, {}))
+        outputs[:, STATEMENT : COMMA + 1] += random.normal(0, DOUBT, (len(outputs), 1))
+        gaps = masked_gaps(outputs, encoding)
         if len(gaps):
             parts.append((*read_gaps(encoder, encoding, gaps), allowed_kinds(passage)[gaps]))
     states, logits, allowed = map(np.concatenate, zip(*parts, strict=True))
-    method = replace(model.method, rereader=learn(states, logits, allowed, mix["seed"]))
+    method = Large({GENERAL: replace(branch, rereader=learn(states, logits, allowed, mix["seed"]))})
     training = {**model.manifest["training"], "masks": len(states)}
     save_model(replace(model, method=method, manifest={"training": training}), job.output)
 

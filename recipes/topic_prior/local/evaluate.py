@@ -10,7 +10,7 @@ from cases import Case, written
 from chapters import chapters
 from meetings import SETUPS, meetings
 
-from speechseg.encoder import XLM_ROBERTA
+from speechseg.encoder import ROBERTA, XLM_ROBERTA
 from speechseg.encoder.probe import opening_probe
 from speechseg.evaluation.boundaries import Counts
 from speechseg.evaluation.topics import TOLERANCES, match_within
@@ -104,8 +104,8 @@ def large_tables(corpora: Path) -> None:
     table("Set", "Recordings", "Bundled", "Large", "No English weights", "The same, large")
     for name, most in LARGE_SAMPLE.items():
         cases, cells = list(chapters(corpora, name, "dev", most)), []
-        for language in ("en", "und"):
-            for own in (None, opening_probe(XLM_ROBERTA)):
+        for language, checkpoint in ("en", ROBERTA), ("und", XLM_ROBERTA):
+            for own in (None, opening_probe(checkpoint)):
                 given = [replace(c, document=replace(c.document, language=language, probe=own)) for c in cases]
                 cells.append(f1(cases, run(given, False, stop_list=tuple(stop_words("en")), stemmer="english")))
         row(name, len(cases), *cells)

@@ -1,4 +1,7 @@
-"""Train the probe of the large model's encoder on chapters' first words. usage: train_openings.py CORPORA OUTPUT"""
+"""Train a probe of each of the large model's encoders on chapters' first words.
+
+usage: train_openings.py CORPORA OUTPUT
+"""
 
 import random
 import sys
@@ -9,7 +12,7 @@ import numpy as np
 from chapters import stored_recordings
 from sklearn.linear_model import LogisticRegression
 
-from speechseg.encoder import XLM_ROBERTA, load_encoder
+from speechseg.encoder import CHECKPOINTS, Checkpoint, load_encoder
 from speechseg.topic.prior.openings import LEAD_WORDS, OPENING_WORDS
 from speechseg.transcript import Word
 
@@ -29,9 +32,9 @@ def pairs(stored: dict, chance: random.Random) -> Iterator[list[tuple[list[str],
         yield [(words[at - LEAD_WORDS : at + OPENING_WORDS], at == first) for at in (first, chance.choice(others))]
 
 
-def opening_states(passages: list[list[str]]) -> np.ndarray:
+def opening_states(checkpoint: Checkpoint, passages: list[list[str]]) -> np.ndarray:
     """The mean of the words' states in each opening, as `OpeningProbe` reads them."""
-    encoder, means = load_encoder(XLM_ROBERTA, "cpu"), []
+    encoder, means = load_encoder(checkpoint), []
     for done in range(0, len(passages), PASSAGES_AT_ONCE):
         words = [Word(text) for passage in passages[done : done + PASSAGES_AT_ONCE] for text in passage]
         encoding = encoder.encode_words(words, "en")
@@ -40,17 +43,21 @@ def opening_states(passages: list[list[str]]) -> np.ndarray:
     return np.concatenate(means)
 
 
+def probe_weights(checkpoint: Checkpoint, labelled: list[tuple[list[str], bool]]) -> np.ndarray:
+    states = opening_states(checkpoint, [words for words, _ in labelled])
+    spread = states.std(axis=0)
+    probe = LogisticRegression(C=1 / L2_WEIGHT, max_iter=200)
+    probe.fit((states - states.mean(axis=0)) / spread, [label for _, label in labelled])
+    return (probe.coef_[0] / spread).astype(np.float32)
+
+
 def main(corpora: Path, output: Path) -> None:
     chance, labelled = random.Random(0), []
     for name, count in PAIRS.items():
         found = [pair for stored in stored_recordings(corpora, name, "train") for pair in pairs(stored, chance)]
         labelled += [one for pair in chance.sample(found, min(count, len(found))) for one in pair]
     chance.shuffle(labelled)
-    states = opening_states([words for words, _ in labelled])
-    spread = states.std(axis=0)
-    probe = LogisticRegression(C=1 / L2_WEIGHT, max_iter=200)
-    probe.fit((states - states.mean(axis=0)) / spread, [label for _, label in labelled])
-    np.save(output, (probe.coef_[0] / spread).astype(np.float32))
+    np.savez(output, **{checkpoint.name: probe_weights(checkpoint, labelled) for checkpoint in CHECKPOINTS})
 
 
 if __name__ == "__main__":

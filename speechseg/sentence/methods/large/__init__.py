@@ -1,5 +1,6 @@
-"""A small network on the frozen middle layers of a pretrained multilingual encoder."""
+"""A small network on the middle layers of a pretrained encoder: one for English, and one for the other languages."""
 
-from speechseg.sentence.methods.large.method import Large
+from speechseg.sentence.methods.large.branch import Branch
+from speechseg.sentence.methods.large.method import ENGLISH, GENERAL, Large
 
-__all__ = ["Large"]
+__all__ = ["ENGLISH", "GENERAL", "Branch", "Large"]

@@ -24,11 +24,11 @@ LEAST_PROBABILITY = 0.09
 LEAST_LOGIT = -12.0
 
 
-def masked_gaps(outputs: Floats, encoding: Encoding, least: float = LEAST_PROBABILITY) -> NDArray[np.intp]:
+def masked_gaps(outputs: Floats, encoding: Encoding) -> NDArray[np.intp]:
     """Those with a fair chance of an end or a comma, by the head's `outputs`. A mask cannot go inside a subword."""
     marked = 1 - sigmoid(-end_log_odds(outputs)) * sigmoid(-outputs[:, COMMA])
     first, last = encoding.spans.T
-    return np.flatnonzero((marked[:-1] > least) & (last[:-1] < first[1:]))
+    return np.flatnonzero((marked[:-1] > LEAST_PROBABILITY) & (last[:-1] < first[1:]))
 
 
 def read_gaps(encoder: Encoder, encoding: Encoding, gaps: NDArray[np.intp]) -> MaskReading:

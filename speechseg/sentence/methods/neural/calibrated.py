@@ -6,7 +6,7 @@ from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from importlib.util import find_spec
-from typing import Any, Self
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,12 +14,14 @@ from numpy.typing import NDArray
 from speechseg.errors import MissingExtraError, UsageError
 from speechseg.prosody.table import Column, GapTable
 from speechseg.sentence.calibration.logistic import sigmoid, three_way
+from speechseg.sentence.calibration.spacing import WEIGHT_COUNT, spaced
 from speechseg.sentence.method import NONE, QUESTION, STATEMENT, Posteriors, SentenceMethod, TrainOptions, finite
 from speechseg.sentence.methods.neural.audio_correction import AudioCorrection, with_measured_pauses
 from speechseg.sentence.methods.neural.inputs import INPUT_COLUMNS
 from speechseg.sentence.methods.neural.network import Floats
 
 NO_WORDS, NO_TIMES, WORDS_AND_TIMES = "no words", "no times", "words and times"
+Method = TypeVar("Method", bound=SentenceMethod)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -33,6 +35,8 @@ class NetworkMethod(SentenceMethod):
     audio_correction: AudioCorrection = field(default_factory=AudioCorrection)
     calibration: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     """By `kind` of input, a weight for each network's log-odds of an end, and an intercept."""
+    spacing: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    """By `kind` of input, the weights that `spaced` takes."""
 
     @abstractmethod
     def kind(self, gaps: GapTable) -> str:
@@ -44,18 +48,8 @@ class NetworkMethod(SentenceMethod):
 
     @classmethod
     def check(cls, options: TrainOptions) -> None:
-        cls.base(options)
-        if find_spec("torch") is None:
-            raise MissingExtraError(f"training the {cls.name} method", "train")
-
-    @classmethod
-    def base(cls, options: TrainOptions) -> Self | None:
-        """The method to adapt, if there is one."""
-        base = next((method for method in options.trained if isinstance(method, cls)), None)
-        if options.trained and base is None:
-            given = options.trained[0].name
-            raise UsageError(f"only a {cls.name} model can be adapted by this method, and this one is {given}")
-        return base
+        adapted_method(cls, options)
+        require_torch(cls.name)
 
     @property
     def columns(self) -> frozenset[str]:
@@ -69,9 +63,14 @@ class NetworkMethod(SentenceMethod):
     def posteriors(self, gaps: GapTable) -> Posteriors:
         return self.posteriors_from(gaps, self.network_outputs(gaps))
 
-    def posteriors_from(self, gaps: GapTable, outputs: Floats) -> Posteriors:
-        *slopes, intercept = self.calibration.get(self.kind(gaps), (*[1 / len(outputs)] * len(outputs), 0.0))
-        end = slopes @ end_log_odds(outputs) + intercept + self.audio_correction.log_odds(gaps)
+    def posteriors_from(self, gaps: GapTable, outputs: Floats, live: bool = False) -> Posteriors:
+        """A `live` stream has too few words around each gap for the spacing."""
+        kind = self.kind(gaps)
+        *slopes, intercept = self.calibration.get(kind, (*[1 / len(outputs)] * len(outputs), 0.0))
+        end: NDArray[np.floating] = slopes @ end_log_odds(outputs) + intercept
+        if kind in self.spacing and not live:
+            end = spaced(end, self.spacing[kind])
+        end = end + self.audio_correction.log_odds(gaps)
         return three_way(sigmoid(end), sigmoid((outputs[..., QUESTION] - outputs[..., STATEMENT]).mean(axis=0)))
 
     def shared_settings(self) -> dict[str, Any]:
@@ -79,6 +78,7 @@ class NetworkMethod(SentenceMethod):
             "timing_columns": sorted(self.timing_columns),
             "listener": self.audio_correction.settings(),
             "calibration": {kind: list(line) for kind, line in self.calibration.items()},
+            "spacing": {kind: list(weights) for kind, weights in self.spacing.items()},
         }
 
     @staticmethod
@@ -89,7 +89,22 @@ class NetworkMethod(SentenceMethod):
             "timing_columns": frozenset(settings["timing_columns"]),
             "audio_correction": AudioCorrection.from_settings(settings["listener"]),
             "calibration": {kind: tuple(line.tolist()) for kind, line in lines.items()},
+            "spacing": {k: tuple(finite(own, WEIGHT_COUNT).tolist()) for k, own in settings.get("spacing", {}).items()},
         }
+
+
+def adapted_method(kind: type[Method], options: TrainOptions) -> Method | None:
+    """The method to adapt, if there is one."""
+    base = next((method for method in options.trained if isinstance(method, kind)), None)
+    if options.trained and base is None:
+        given = options.trained[0].name
+        raise UsageError(f"only a {kind.name} model can be adapted by this method, and this one is {given}")
+    return base
+
+
+def require_torch(method: str) -> None:
+    if find_spec("torch") is None:
+        raise MissingExtraError(f"training the {method} method", "train")
 
 
 def has_times(gaps: GapTable) -> bool:

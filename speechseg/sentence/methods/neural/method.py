@@ -18,6 +18,7 @@ from speechseg.sentence.methods.neural.calibrated import (
     NO_WORDS,
     WORDS_AND_TIMES,
     NetworkMethod,
+    adapted_method,
     has_times,
 )
 from speechseg.sentence.methods.neural.inputs import network_inputs
@@ -54,7 +55,7 @@ class Neural(NetworkMethod):
         from speechseg.sentence.methods.neural.train.fitting import WordNetwork, fit_network, marks_learnt
         from speechseg.sentence.methods.neural.train.passage import passages_of
 
-        base, allowed = cls.base(options), frozenset(options.columns)
+        base, allowed = adapted_method(cls, options), frozenset(options.columns)
         start = WordNetwork(base.network, base.vocabulary, base.usual_stretch) if base else None
         passages = passages_of(train)
         fitted, columns = fit_network(train, passages, options, start)
@@ -109,10 +110,12 @@ class Neural(NetworkMethod):
         span = slice(-count - (self.live_context if state is None else 0), None)
         words, inputs, word_rows = self._inputs(gaps, span)
         outputs, states = self.network.resume(words, inputs, state)
-        return self._prediction(gaps.part(span), outputs, word_rows).last(count), list(states[-count:])
+        return self._prediction(gaps.part(span), outputs, word_rows, live=True).last(count), list(states[-count:])
 
-    def _prediction(self, gaps: GapTable, outputs: Floats, word_rows: NDArray[np.int64]) -> Prediction:
-        posteriors = self.posteriors_from(gaps, outputs[None])
+    def _prediction(
+        self, gaps: GapTable, outputs: Floats, word_rows: NDArray[np.int64], live: bool = False
+    ) -> Prediction:
+        posteriors = self.posteriors_from(gaps, outputs[None], live)
         if not self.reads(gaps):
             return Prediction(posteriors)
         spellings = {}

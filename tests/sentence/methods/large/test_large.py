@@ -12,7 +12,7 @@ from speechseg.cli import run
 from speechseg.encoder.download import download_encoder
 from speechseg.models import choice
 from speechseg.sentence.decode.decoder import decode
-from speechseg.sentence.methods.large import Large
+from speechseg.sentence.methods.large import ENGLISH, GENERAL, Branch, Large
 from speechseg.sentence.methods.large.head import head_inputs, head_outputs, word_places
 from speechseg.sentence.methods.large.rereader import Rereader
 
@@ -29,7 +29,7 @@ def trained(tiny_checkpoint, talk, tmp_path_factory):
     folder = tmp_path_factory.mktemp("large")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SPEECHSEG_CACHE", str(folder / "cache"))
-        patch.setattr(Large, "checkpoint", tiny_checkpoint[0])
+        patch.setattr(Branch, "checkpoint", tiny_checkpoint[0])
         patch.setattr(torch_head, "SHAPE", torch_head.SHAPE._replace(word_size=32, state_size=24, head_size=32))
         # Larger steps keep the run short.
         patch.setattr(torch_network, "MATRIX_RATE", 0.03)
@@ -43,8 +43,12 @@ def trained(tiny_checkpoint, talk, tmp_path_factory):
 @pytest.fixture
 def as_downloaded(trained, tiny_checkpoint, monkeypatch):
     """The tiny model stands in for the packaged one."""
-    monkeypatch.setattr(choice, "XLM_ROBERTA", tiny_checkpoint[0])
+    monkeypatch.setattr(choice, "CHECKPOINTS", tiny_checkpoint[:1])
     monkeypatch.setattr(choice, "_large", lambda device: speechseg.load_model(trained))
+
+
+def branch_of(directory):
+    return speechseg.load_model(directory).method.branches[GENERAL]
 
 
 def test_it_learns_ends_questions_commas_and_capitals(trained):
@@ -66,7 +70,7 @@ def test_another_language_gets_its_own_marks(trained):
 def test_numpy_gives_the_outputs_of_torch(trained, talk):
     from speechseg.sentence.methods.large.train.torch_head import Head
 
-    method, gaps = speechseg.load_model(trained).method, talk(5, 12).gaps
+    method, gaps = branch_of(trained), talk(5, 12).gaps
     encoding, inputs = method.encoder.encode_words(gaps.words, "en"), head_inputs(gaps.tokens, gaps.columns)
     head = Head(encoding.states.shape[1]).eval()
     head.load_state_dict({name: torch.tensor(values) for name, values in method.head.weights.items()})
@@ -86,26 +90,41 @@ def test_adapting_teaches_another_language(trained, talk):
     assert after < before / 3
 
 
-def test_english_alone_gets_a_second_opinion_which_is_saved_with_it(trained, talk, tmp_path):
-    alone, gaps = speechseg.load_model(trained).method, talk(7, 10).gaps
-    english = speechseg.load_model("bundled").method
-    only_english = {"with English, words and times": (0.0, *english.calibration["words and times"])}
-    speechseg.save_model(Model(replace(alone, english=english, calibration=alone.calibration | only_english)), tmp_path)
+def test_adapting_changes_only_the_branch_that_reads_the_data(trained, talk):
+    base = Large({GENERAL: branch_of(trained), ENGLISH: branch_of(trained)})
+    train, dev = (replace(own, gaps=replace(own.gaps, language="de")) for own in (talk(0, 40), talk(1, 20)))
+    adapted = Large.fit([train], [dev], TrainOptions(language="de", trained=(base,), without=frozenset({"pause"})))
+    assert adapted.branch("en").head is base.branch("en").head
+    assert not np.array_equal(*(own.branch("de").head.weights["output.bias"] for own in (base, adapted)))
+    assert "pause" in base.columns - adapted.columns
+
+
+def test_english_has_its_own_branch_and_second_opinion_which_are_saved_with_it(trained, talk, tmp_path):
+    alone, gaps = branch_of(trained), talk(7, 10).gaps
+    neural = replace(speechseg.load_model("bundled").method, spacing={})
+    only_neural = {"second opinion, words and times": (0.0, *neural.calibration["words and times"])}
+    english = replace(alone, neural=neural, calibration=only_neural)
+    speechseg.save_model(Model(Large({GENERAL: alone, ENGLISH: english})), tmp_path)
     both = speechseg.load_model(tmp_path).method
-    np.testing.assert_allclose(both.posteriors(gaps)[:, 0], english.posteriors(gaps)[:, 0], atol=1e-6)
-    german = replace(gaps, language="de")
-    np.testing.assert_array_equal(both.posteriors(german), alone.posteriors(german))
+    for language, expected in {None: neural, "en": neural, "en-GB": neural, "de": alone, "und": alone}.items():
+        own = replace(gaps, language=language)
+        np.testing.assert_allclose(both.posteriors(own)[:, 0], expected.posteriors(own)[:, 0], atol=1e-6)
     assert both.predict(GapTable(())).posteriors.shape == (0, 3)
 
 
+def test_names_with_capitals_inside_keep_their_spelling(trained, tmp_path):
+    speechseg.save_model(Model(Large({GENERAL: replace(branch_of(trained), spellings={"paris": "pariS"})})), tmp_path)
+    assert speechseg.segment(BARE, model=tmp_path, topics=False).sentences[0].text == "Well, kettle pariS done."
+
+
 def test_other_languages_are_read_again_at_likely_marks_but_not_live(trained, talk, tmp_path):
-    alone, gaps = speechseg.load_model(trained).method, replace(talk(7, 10).gaps, language="de")
+    alone, gaps = branch_of(trained), replace(talk(7, 10).gaps, language="de")
     # This one takes every mask for an end, even at a comma.
     weights = {"state_mean": np.zeros(64), "state_spread": np.ones(64), "trust": np.zeros(())}
     weights |= {"hidden.weight": np.zeros((2, 64)), "hidden.bias": np.zeros(2), "output.weight": np.zeros((4, 2))}
     rereader = Rereader(weights | {"output.bias": np.array([0, 0, 0, 9.0])})
-    calibration = alone.calibration | {"reread, words and times": (0.0, 1.0, 0.0)}
-    speechseg.save_model(Model(replace(alone, rereader=rereader, calibration=calibration)), tmp_path)
+    calibration = alone.calibration | {"second opinion, words and times": (0.0, 1.0, 0.0)}
+    speechseg.save_model(Model(Large({GENERAL: replace(alone, rereader=rereader, calibration=calibration)})), tmp_path)
     twice = speechseg.load_model(tmp_path).method
     marked = talk(7, 10).labels > 0
     marked |= [word.text.endswith(",") for word in gaps.words]
@@ -168,13 +187,14 @@ def test_topics_get_each_words_score_without_encoding_it_again(trained, monkeypa
     from speechseg.sentence import blocks
 
     model = speechseg.load_model(trained)
-    assert model.method.opening_probe is None
-    probe = OpeningProbe(np.linspace(-1, 1, 32, dtype=np.float32), model.method.checkpoint)
+    assert model.method.opening_probe("en") is None
+    probe = OpeningProbe(np.linspace(-1, 1, 32, dtype=np.float32), branch_of(trained).checkpoint)
     spoken = [Word(text, at, at + 0.9, channel=name) for name in "AB" for at, text in enumerate(BARE.split() * 2)]
     expected = dict(zip(spoken, np.tile(probe.encode_and_score(spoken[:22], "en"), 2), strict=True))
     documents, segment_topics = [], pipeline.segment_topics
     monkeypatch.setattr(blocks, "BLOCK_WORDS", 8)
-    monkeypatch.setattr(Large, "opening_probe", probe)
+    for module in "branch", "method":
+        monkeypatch.setattr(f"speechseg.sentence.methods.large.{module}.opening_probe", lambda *_: probe)
     monkeypatch.delattr(OpeningProbe, "encode_and_score")
     monkeypatch.setattr(pipeline, "segment_topics", lambda own, *rest: documents.extend(own) or segment_topics(own))
     result = speechseg.segment(Transcript("call", tuple(spoken)), model=model, language="en")

@@ -5,8 +5,10 @@ from pathlib import Path
 import pytest
 
 import speechseg
-from speechseg.encoder import XLM_ROBERTA, has_libraries
+from speechseg.encoder import ROBERTA, XLM_ROBERTA
+from speechseg.encoder.checkpoint import UPDATES
 from speechseg.models import LARGE
+from speechseg.models.choice import large_is_ready
 
 DATA = Path(__file__).resolve().parents[4] / "data"
 
@@ -14,12 +16,17 @@ DATA = Path(__file__).resolve().parents[4] / "data"
 @pytest.fixture
 def downloaded(users_cache, monkeypatch):
     monkeypatch.setenv("SPEECHSEG_CACHE", str(users_cache))
-    if not (has_libraries() and XLM_ROBERTA.downloaded):
+    if not large_is_ready():
         pytest.skip('needs the "large" extra and "speechseg download large"')
 
 
 def test_its_own_weights_are_small():
-    assert sum(path.stat().st_size for path in LARGE.iterdir()) < 10e6
+    assert sum(path.stat().st_size for path in [*LARGE.iterdir(), *UPDATES.iterdir()]) < 10e6
+
+
+def test_each_language_has_its_encoder_and_that_encoders_probe(downloaded):
+    method = speechseg.load_model("large").method
+    assert [method.opening_probe(code).checkpoint for code in ("en", "de", "und")] == [ROBERTA, *[XLM_ROBERTA] * 2]
 
 
 def test_it_finds_the_demos_sentences(downloaded):

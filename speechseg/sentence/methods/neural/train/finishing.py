@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from speechseg.language import UNDETERMINED
 from speechseg.prosody.table import ACOUSTIC_COLUMNS, GapTable
 from speechseg.sentence.calibration.logistic import fit_logistic
+from speechseg.sentence.calibration.spacing import fit_spacing
 from speechseg.sentence.features.conditions import AUDIO_ONLY
 from speechseg.sentence.method import NONE, Example
 from speechseg.sentence.methods.neural.audio_correction import AudioCorrection
@@ -45,26 +46,28 @@ def with_audio_correction(method: Method, examples: Sequence[Example], allowed: 
     return replace(method, audio_correction=correction)
 
 
-def calibrated(method: Method, dev: Sequence[Example]) -> Method:
-    """Platt scaling for each kind of input, on `dev` as it is, without its times, and without its words.
+def calibrated(method: Method, dev: Sequence[Example], untimed_only: bool = False) -> Method:
+    """Platt scaling and the spacing for each kind of input: `dev` as it is, without its times, and without its words.
 
-    An untimed `dev` shows only how the words alone should be scaled, so timed input then takes that line too.
+    An untimed `dev` shows only how the words alone should be scaled, so timed input then takes that line too, unless
+    the call is for the `untimed_only`.
     """
     scores: dict[str, list[tuple[NDArray[np.floating], NDArray[np.bool_]]]] = {}
     for example in dev:
         gaps = example.gaps
-        views = [gaps, gaps.keeping(())]
-        if has_times(gaps) and method.works_without_words:
+        views = [gaps.keeping(())] if untimed_only else [gaps, gaps.keeping(())]
+        if has_times(views[0]) and method.works_without_words:
             views.append(GapTable(gaps.words, gaps.columns, gaps.channel, UNDETERMINED))
         for kind, view in {method.kind(view): view for view in reversed(views)}.items():
-            log_odds = end_log_odds(method.network_outputs(view)).T
-            scores.setdefault(kind, []).append((log_odds[:-1], example.labels[:-1] != NONE))
-    calibration = {}
-    for kind, pairs in scores.items():
-        log_odds, ends = (np.concatenate(side) for side in zip(*pairs, strict=True))
-        calibration[kind] = tuple(fit_logistic(log_odds, ends).tolist())
-    for kind in [kind for kind in calibration if kind.endswith(NO_TIMES)]:
-        calibration.setdefault(kind.replace(NO_TIMES, WORDS_AND_TIMES), calibration[kind])
-        if method.works_without_words:
-            calibration.setdefault(NO_WORDS, calibration[kind])
-    return replace(method, calibration={**method.calibration, **calibration})
+            scores.setdefault(kind, []).append((end_log_odds(method.network_outputs(view)).T, example.labels != NONE))
+    calibration, spacing = {}, {}
+    for kind, channels in scores.items():
+        log_odds, ends = (np.concatenate([own[:-1] for own in side]) for side in zip(*channels, strict=True))
+        line = fit_logistic(log_odds, ends)
+        calibration[kind] = tuple(line.tolist())
+        spacing[kind] = fit_spacing([(own @ line[:-1] + line[-1], true) for own, true in channels])
+    for kind in [kind for kind in calibration if kind.endswith(NO_TIMES) and not untimed_only]:
+        for other in [kind.replace(NO_TIMES, WORDS_AND_TIMES), *[NO_WORDS] * method.works_without_words]:
+            calibration.setdefault(other, calibration[kind])
+            spacing.setdefault(other, spacing[kind])
+    return replace(method, calibration={**method.calibration, **calibration}, spacing={**method.spacing, **spacing})
