@@ -30,17 +30,21 @@ unpack() {
   speechseg download large
 }
 
-draw() {
-  for mix in en_tuning en general; do
-    $train_cmd "exp/log/draw_$mix.log" python3 local/draw.py "conf/$mix.toml" data "exp/$mix.pickle"
-  done
-  rm -f exp/tuning.state
+draw_mix() {
+  $train_cmd "exp/log/draw_$1.log" python3 local/draw.py "conf/$1.toml" data "exp/$1.pickle"
 }
 
+# The state lies with the stage's markers, so it lasts until the stage is begun anew.
 tune() {
-  $train_cmd exp/log/tune.log python3 local/tune_english.py exp/en_tuning.pickle exp/tuning.state exp/update.npz
+  once draw draw_mix en_tuning
+  $train_cmd exp/log/tune.log python3 local/tune_english.py exp/en_tuning.pickle "$current_stage/state" exp/update.npz
   cp exp/update.npz ../../speechseg/encoder/updates/english-1.npz
   speechseg download large
+}
+
+draw() {
+  draw_mix en
+  draw_mix general
 }
 
 encode() {
@@ -91,8 +95,8 @@ report() {
 }
 
 run_stage 0 unpack "$corpora"
-run_stage 1 draw "$(cat conf/*.toml | cksum)"
-run_stage 2 tune
+run_stage 1 tune "$(cksum <conf/en_tuning.toml)"
+run_stage 2 draw "$(cat conf/en.toml conf/general.toml | cksum)"
 run_stage 3 encode
 run_stage 4 train
 run_stage 5 reread

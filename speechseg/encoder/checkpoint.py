@@ -11,6 +11,8 @@ from dataclasses import asdict, dataclass, field
 from functools import cache
 from pathlib import Path
 
+from speechseg.errors import InputError
+
 CONFIG, WEIGHTS = "config.json", "model.safetensors"
 TOKENIZER, SENTENCEPIECE = "tokenizer.json", "sentencepiece.bpe.model"
 RECORD, UPPER = "encoder.json", "upper.npz"
@@ -43,10 +45,14 @@ class Checkpoint:
         return self.repository.rpartition("/")[2]
 
     @property
+    def update_sha256(self) -> str | None:
+        return self.update and _sha256(update_file(self.update))
+
+    @property
     def folder(self) -> Path:
         """Named by everything that decides the copy, so that a head never meets another encoder than its own."""
         deciding = {key: value for key, value in asdict(self).items() if key != "languages"} | {"layout": LAYOUT}
-        deciding["update"] = self.update and _update_digest(self.update)
+        deciding["update"] = self.update_sha256
         digest = hashlib.sha256(json.dumps(deciding, sort_keys=True).encode()).hexdigest()[:12]
         return cache_folder() / f"encoder-{digest}"
 
@@ -60,8 +66,10 @@ def update_file(name: str) -> Path:
 
 
 @cache
-def _update_digest(name: str) -> str:
-    return hashlib.sha256(update_file(name).read_bytes()).hexdigest()
+def _sha256(update: Path) -> str:
+    if not update.is_file():
+        raise InputError(f'this release has no encoder update "{update.stem}"; upgrade or reinstall speechseg')
+    return hashlib.sha256(update.read_bytes()).hexdigest()
 
 
 def cache_folder() -> Path:

@@ -12,7 +12,7 @@ import numpy as np
 from speechseg.acoustics import AudioInput, Tracks, analyse
 from speechseg.errors import InputError, MissingExtraError, Notice, notices
 from speechseg.formats.read import ReadOptions, read_transcripts
-from speechseg.language import evident_language
+from speechseg.language import evident_language, likely_language
 from speechseg.prosody.extract import extract
 from speechseg.prosody.features import ChannelFeatures, Features
 from speechseg.prosody.table import GapTable
@@ -78,9 +78,16 @@ class Corpus:
         """That of most of the words."""
         return self.languages.most_common(1)[0][0] if self.languages else None
 
-    def examples_in(self, language: str) -> list[Example]:
-        """The examples as `segment` would see them: in the model's language, unless they state another."""
-        return [replace(one, gaps=replace(one.gaps, language=one.gaps.language or language)) for one in self.examples]
+    def examples_in(self, language: str, detect: bool = False) -> list[Example]:
+        """The examples as `segment` would see them: in the model's language, unless they state another.
+
+        With `detect`, as for a model of many languages, it is enough that their words show another.
+        """
+
+        def own(gaps: GapTable) -> str:
+            return gaps.language or (likely_language(gaps.words, language) if detect else language)
+
+        return [replace(one, gaps=replace(one.gaps, language=own(one.gaps))) for one in self.examples]
 
 
 def named_transcripts(items: Sequence[Item], options: ReadOptions) -> Iterator[tuple[Transcript, FeatureSource | None]]:

@@ -109,11 +109,12 @@ def run(job: TrainingRun, monitor: Monitor) -> Model:
         warn(warning)
     language = training.language or (reused[0].language if reused else options.language)
     options = replace(options, language=language)
-    training.examples, dev.examples = training.examples_in(language), dev.examples_in(language)
+    detect = any(own.method.languages for own in reused)
+    training.examples, dev.examples = training.examples_in(language, detect), dev.examples_in(language, detect)
     if language != (job.sources.language or TrainOptions.language):
         options.progress(f'the language is taken to be "{language}"; --language sets another')
     for part in reused if job.parts else ():
-        if part.method.word_groups and base_code(part.language) != base_code(language):
+        if part.method.word_groups and not part.knows(base_code(language)):
             warn(f'the trained {part.method.name} part knows the words of "{part.language}", not of "{language}"')
     if job.text:
         plain = SideInputs(ReadOptions(encoding=sources.read.encoding), language=language, align=False, measure=False)
@@ -139,6 +140,7 @@ def run(job: TrainingRun, monitor: Monitor) -> Model:
             raise InputError(error.cause, job.arpa, error.place) from error
         raise
     if job.adapt is not None:
+        model = replace(model, mark_weights=reused[-1].mark_weights)
         _compare(
             "the base model" if isinstance(job.adapt, Model) else str(job.adapt),
             reused[-1],

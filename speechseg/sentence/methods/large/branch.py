@@ -10,6 +10,7 @@ import numpy as np
 
 from speechseg.encoder import XLM_ROBERTA, Checkpoint, Encoder, Encoding, load_encoder, require_encoder
 from speechseg.encoder.probe import opening_probe
+from speechseg.errors import InputError
 from speechseg.language.casing import as_name, upper
 from speechseg.prosody.table import GapTable
 from speechseg.sentence.method import Example, Prediction, Stored, TrainOptions
@@ -151,6 +152,7 @@ class Branch(NetworkMethod):
     def store(self) -> Stored:
         settings = {
             "checkpoint": asdict(self.checkpoint),
+            "update_sha256": self.checkpoint.update_sha256,
             **self.shared_settings(),
             "knows_commas": self.knows_commas,
             "knows_capitals": self.knows_capitals,
@@ -166,6 +168,8 @@ class Branch(NetworkMethod):
         if not isinstance(neural, Neural | None):
             raise TypeError("its part is not a neural model")
         checkpoint = Checkpoint(**settings["checkpoint"])
+        if settings["update_sha256"] != checkpoint.update_sha256:
+            raise InputError(f'the model was trained on another version of the encoder update "{checkpoint.update}"')
         require_encoder(checkpoint, stored.device)
         head, rereader = (
             {name: values.astype(np.float32) for name, values in stored.under(prefix).arrays.items()}

@@ -1,6 +1,7 @@
 """The whole path with a tiny encoder: train, save, load, choose and segment."""
 
 import json
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -9,9 +10,11 @@ import pytest
 import speechseg
 from speechseg import GapTable, InputError, Model, TrainOptions
 from speechseg.cli import run
+from speechseg.encoder import ROBERTA
 from speechseg.encoder.download import download_encoder
 from speechseg.models import choice
 from speechseg.sentence.decode.decoder import decode
+from speechseg.sentence.decode.mark_weights import TERMS
 from speechseg.sentence.methods.large import ENGLISH, GENERAL, Branch, Large
 from speechseg.sentence.methods.large.head import head_inputs, head_outputs, word_places
 from speechseg.sentence.methods.large.rereader import Rereader
@@ -99,6 +102,28 @@ def test_adapting_changes_only_the_branch_that_reads_the_data(trained, talk):
     assert "pause" in base.columns - adapted.columns
 
 
+def test_adapting_finds_each_files_language_and_keeps_the_weights_of_marks(trained, monkeypatch):
+    weights = dict.fromkeys(TERMS, 0.5)
+    base = Model(Large({GENERAL: branch_of(trained), ENGLISH: branch_of(trained)}), mark_weights=weights)
+    english, german = "It is the end of the road. We know it. ", "Das ist nicht der Weg. Wir wissen es auch. "
+    texts = {"long": english * 20, "short": german * 5, "dev": english * 3}
+    *train, dev = (speechseg.Transcript(name, tuple(map(speechseg.Word, own.split()))) for name, own in texts.items())
+    taught = []
+    monkeypatch.setattr(
+        Branch, "fit", lambda own, _, options: taught.append([e.recording for e in own]) or options.trained[0]
+    )
+    assert speechseg.train("large", train, dev, adapt=base).mark_weights == weights
+    assert taught == [["short"], ["long"]]
+
+
+@pytest.mark.parametrize(("name", "cause"), [("later", "upgrade"), (ROBERTA.update, "another version")])
+def test_a_head_never_meets_another_update_than_its_own(trained, tmp_path, name, cause):
+    manifest = shutil.copytree(trained, tmp_path / "copy") / "manifest.json"
+    manifest.write_text(manifest.read_text().replace('"update": null', f'"update": "{name}"'))
+    with pytest.raises(InputError, match=cause):
+        speechseg.load_model(manifest.parent)
+
+
 def test_english_has_its_own_branch_and_second_opinion_which_are_saved_with_it(trained, talk, tmp_path):
     alone, gaps = branch_of(trained), talk(7, 10).gaps
     neural = replace(speechseg.load_model("bundled").method, spacing={})
@@ -177,7 +202,8 @@ def test_forked_workers_give_the_same_results_after_the_encoder_has_run(trained,
 
 def test_it_is_a_part_of_a_hybrid(trained, talk):
     train, dev, test = (speechseg.Transcript(f"t{seed}", tuple(talk(seed, 80).gaps.words)) for seed in range(3))
-    hybrid = speechseg.train("hybrid", train, dev, parts=[trained, "helm"])
+    hybrid = speechseg.train("hybrid", train, dev, parts=[trained, "helm"], language="de")
+    assert not [warning for warning in hybrid.warnings if "knows the words" in warning]
     assert speechseg.score(test, speechseg.segment(test, model=hybrid, marks="ignore", topics=False)).f1 > 0.98
 
 
