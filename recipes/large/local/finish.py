@@ -73,7 +73,8 @@ def main() -> None:
     general = replace(general, spellings=names, audio_correction=english.audio_correction)
     # French is the only other language with timed dev data, so English taken for another language stands in as well.
     general = general.calibrated(sets["rhapsodie"] + in_no_language(sets["earnings"][::2] + sets["librispeech"]))
-    general = general.calibrated(list(chain(*talks.values())), untimed_only=True)
+    # Fitted on lectures alone, the spacing lost 7 points on conversation. Half of Rhapsodie is one language's share.
+    general = general.calibrated([*chain(*talks.values()), *sets["rhapsodie"][::2]], untimed_only=True)
 
     method = Large({GENERAL: general, ENGLISH: english})
     threshold, score = held_out.shared_threshold(method, talks, others)
