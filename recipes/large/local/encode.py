@@ -1,7 +1,6 @@
 """Fills the cache of encoder states. It can be interrupted, and skips what is there."""
 
 import argparse
-import functools
 import hashlib
 import io
 import pickle
@@ -17,8 +16,7 @@ from speechseg.encoder.encoder import MARGIN, MASKED_MARGIN, MASKED_WINDOW, WIND
 from speechseg.files import atomic_file
 from speechseg.sentence.methods.large import ENGLISH, GENERAL, Branch
 
-CHECKPOINTS = {GENERAL: XLM_ROBERTA, ENGLISH: ROBERTA}
-"""By branch."""
+BRANCH_CHECKPOINTS = {GENERAL: XLM_ROBERTA, ENGLISH: ROBERTA}
 
 
 class CachedEncoder(Encoder):
@@ -49,19 +47,19 @@ class CachedEncoder(Encoder):
 
 def cache_encoders(cache: Path) -> None:
     """Make every large model in this process use the cache. Most texts are read several times."""
-    loaded = functools.cache(lambda name: CachedEncoder(cache, {own.name: own for own in CHECKPOINTS.values()}[name]))
-    Branch.encoder = property(lambda branch: loaded(branch.checkpoint.name))
+    encoders = {checkpoint.name: CachedEncoder(cache, checkpoint) for checkpoint in BRANCH_CHECKPOINTS.values()}
+    Branch.encoder = property(lambda branch: encoders[branch.checkpoint.name])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("branch", choices=CHECKPOINTS)
+    parser.add_argument("branch", choices=BRANCH_CHECKPOINTS)
     parser.add_argument("material", type=Path)
     parser.add_argument("cache", type=Path)
     parser.add_argument("job", type=int, help="which share of the material to encode, from 1")
     parser.add_argument("jobs", type=int)
     job = parser.parse_args()
-    encoder = CachedEncoder(job.cache, CHECKPOINTS[job.branch])
+    encoder = CachedEncoder(job.cache, BRANCH_CHECKPOINTS[job.branch])
     material = pickle.loads(job.material.read_bytes())[job.job - 1 :: job.jobs]
     for done, (_, _, passage) in enumerate(material, 1):
         encoder.encode(passage.tokens.tolist())

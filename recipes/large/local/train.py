@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
-from encode import CHECKPOINTS, CachedEncoder
+from encode import BRANCH_CHECKPOINTS, CachedEncoder
 from steps import passages
 
 from speechseg.models import Model, save_model
@@ -35,12 +35,12 @@ def voices(data: Path, shares: dict[str, float]) -> list[tuple[float, list[Voice
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("branch", choices=CHECKPOINTS)
+    parser.add_argument("branch", choices=BRANCH_CHECKPOINTS)
     for name in ("mix", "data", "material", "cache", "output"):
         parser.add_argument(name, type=Path)
     job = parser.parse_args()
     mix = tomllib.loads(job.mix.read_text("utf8"))
-    checkpoint = CHECKPOINTS[job.branch]
+    checkpoint = BRANCH_CHECKPOINTS[job.branch]
     drawn, encoder = pickle.loads(job.material.read_bytes()), CachedEncoder(job.cache, checkpoint)
     encoded = ((passage, encoder.encode(passage.tokens.tolist())) for _, _, passage in drawn)
     material = Material(*gather(encoded), voices(job.data, mix["voices"]))

@@ -91,11 +91,7 @@ class Branch(NetworkMethod):
         return calibrated(replace(fast, rereader=self.rereader), dev, untimed_only) if self.rereader else fast
 
     def keeping(self, allowed: frozenset[str]) -> Branch:
-        """The same, but reading no other columns than these."""
-        neural = self.neural and replace(self.neural, timing_columns=self.neural.timing_columns & allowed)
-        timing, audio = self.timing_columns & allowed, self.audio_correction.keeping(allowed)
-        neural = neural and replace(neural, audio_correction=neural.audio_correction.keeping(allowed))
-        return replace(self, neural=neural, timing_columns=timing, audio_correction=audio)
+        return replace(super().keeping(allowed), neural=self.neural and self.neural.keeping(allowed))
 
     @property
     def encoder(self) -> Encoder:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,6 +54,11 @@ class NetworkMethod(SentenceMethod):
     @property
     def columns(self) -> frozenset[str]:
         return self.timing_columns | self.audio_correction.columns
+
+    def keeping(self, allowed: frozenset[str]) -> Self:
+        """The same, but reading no other columns than these."""
+        audio = self.audio_correction.keeping(allowed)
+        return replace(self, timing_columns=self.timing_columns & allowed, audio_correction=audio)
 
     def timing(self, gaps: GapTable) -> dict[str, Column]:
         """The columns that the network may see."""
